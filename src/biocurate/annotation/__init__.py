@@ -1,0 +1,1 @@
+"""Applying rules: calls, explanations, comparisons and each genome's pathways."""

@@ -1,0 +1,89 @@
+"""The `biocurate` command: parse, call, and turn expected failures into one line."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from biocurate import __version__, progress
+from biocurate.cli.options import check_paths
+from biocurate.cli.terminal import StderrHandler, show_progress
+from biocurate.errors import BiocurateError, UsageError
+
+# Everyday commands first. Each has a module of its name here, whose `configure(parser)` adds its options.
+_COMMANDS = {
+    "demo": "try both jobs on small examples, offline",
+    "annotate": "call pathways for the proteins of genomes or UniProtKB entries",
+    "pathways": "show which pathways each genome has",
+    "triage": "rank new papers or proteins by what a database already holds",
+    "project": "keep a curator's queue, decisions and weekly updates in a folder",
+    "review": "open a project's review page",
+    "explain": "show why a protein got, or did not get, a call",
+    "rules": "learn, evaluate, compare and read annotation rules",
+    "fetch": "download records and vocabularies",
+    "convert": "write what biocurate reads from a file as a table",
+}
+
+
+def build_parser(commands: Sequence[str] = tuple(_COMMANDS)) -> argparse.ArgumentParser:
+    """The parser, with the options of `commands` filled in."""
+    parser = argparse.ArgumentParser(
+        prog="biocurate",
+        description="Learn from what biologists have curated, and work through what they have not.",
+        epilog="New here? Run: biocurate demo",
+    )
+    parser.add_argument("--version", action="version", version=f"biocurate {__version__}")
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    parser.add_argument("--debug", action="store_true", help="show a traceback on failure")
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True, title="commands")
+    for name, summary in _COMMANDS.items():
+        subparser = subparsers.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        if name in commands:
+            import_module(f"biocurate.cli.{name}").configure(subparser)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = build_parser([word for word in words if not word.startswith("-")][:1])
+    try:
+        args = parser.parse_args(words or ["--help"])
+    except SystemExit as stop:
+        return int(stop.code or 0) if words else 2
+
+    log, handler = logging.getLogger("biocurate"), StderrHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.WARNING if args.quiet else logging.INFO)
+    token = progress.display.set(show_progress if sys.stderr.isatty() and not args.quiet else None)
+    try:
+        check_paths(args)
+        args.run(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 0
+    except (BiocurateError, OSError) as error:
+        if args.debug:
+            raise
+        named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+        log.error("%s", named or error)
+        return 2 if isinstance(error, UsageError) else 1
+    finally:
+        progress.display.reset(token)
+        log.removeHandler(handler)
+    return 0
+
+
+def run() -> None:
+    # A scheduler's SIGTERM unwinds like Ctrl-C, so half-written files are removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    sys.exit(main())

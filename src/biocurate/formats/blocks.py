@@ -1,0 +1,73 @@
+"""The one block reader: cuts any stream at record boundaries, for a format to turn into frames."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import polars as pl
+
+from biocurate.errors import DataError
+from biocurate.tables import Table
+
+BLOCK_BYTES = 8 * 2**20
+MAX_RECORD_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True)
+class Block:
+    """Whole records. The first block also has the file's header, and the last its footer."""
+
+    data: bytes
+    file: str
+    first_line: int = 1
+    first: bool = True
+    last: bool = True
+
+    def error(self, problem: str, offset: int | None = None) -> DataError:
+        """An error that names the file, and the line at byte `offset` of this block."""
+        line = None if offset is None else self.first_line + self.data.count(b"\n", 0, offset)
+        return DataError(problem, self.file, line)
+
+
+@dataclass(frozen=True)
+class Format:
+    """How to read one kind of file. A format module's `detect(head)` returns one, or None."""
+
+    name: str
+    table: Table
+    # A block and the columns wanted -> a frame with at least those of them that the format carries.
+    parse: Callable[[Block, Sequence[str]], pl.DataFrame]
+    # Bytes -> the length of their whole records (0 for none yet). None: the file is one block.
+    cut: Callable[[bytes], int] | None = None
+    # Where a record may be spread over the file: all its blocks' frames, joined -> one row a record.
+    merge: Callable[[pl.DataFrame], pl.DataFrame] | None = None
+
+
+def cut_after(marker: bytes) -> Callable[[bytes], int]:
+    """A `Format.cut` for records that end with `marker`."""
+
+    def cut(data: bytes) -> int:
+        start = data.rfind(marker)
+        return 0 if start < 0 else start + len(marker)
+
+    return cut
+
+
+def read_blocks(
+    stream: BinaryIO, head: bytes, file: str, cut: Callable[[bytes], int] | None, size: int | None = None
+) -> Iterator[Block]:
+    """Cut `head`, and the rest of `stream` after it, into blocks of about `size` bytes."""
+    size = size or BLOCK_BYTES
+    data, line, first = head + stream.read(size), 1, True
+    # Reading as much again while no record ends keeps the time linear in the record's size.
+    while more := stream.read(size if cut and len(data) < 3 * size else len(data)):
+        end = cut(data) if cut else 0
+        if end:
+            block = Block(data[:end], file, line, first, last=False)
+            yield block
+            line, first = line + block.data.count(b"\n"), False
+        elif len(data) > MAX_RECORD_BYTES:
+            what = "a record" if cut else "the file"
+            raise DataError(f"{what} is over the limit of {MAX_RECORD_BYTES >> 20} MB", file, line)
+        data = b"".join((memoryview(data)[end:], more))
+    yield Block(data, file, line, first)

@@ -1,0 +1,1 @@
+"""Learning and evaluating rules: pure functions over tables."""

@@ -1,0 +1,1 @@
+"""UniProt, NCBI, Europe PMC and TCDB, on one HTTP client."""

@@ -1,0 +1,1 @@
+"""Ranking papers and proteins: pure functions over tables."""

@@ -1,0 +1,1 @@
+"""Taxonomy, GO, keywords, InterPro and pathways."""
