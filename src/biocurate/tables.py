@@ -39,8 +39,8 @@ class Table:
 
     def _column(self, name: str, present: bool) -> pl.Expr:
         dtype = self.schema[name]
-        value = None if name in self.nullable else "" if dtype == _TEXT else False if dtype == _FLAG else []
-        blank = pl.lit(value, dtype=dtype)
+        value: object = "" if dtype == _TEXT else False if dtype == _FLAG else []
+        blank = pl.lit(None if name in self.nullable else value, dtype=dtype)
         return (pl.col(name).cast(dtype).fill_null(blank) if present else blank).alias(name)
 
     def __reduce__(self) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import BinaryIO, TypeVar
 
 import polars as pl
 from xopen import xopen
@@ -53,7 +53,7 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file, or standard input for "-", decompressed."""
     try:
         with Path(path).open("rb") if path != "-" else sys.stdin.buffer as raw:
-            yield cast(BinaryIO, xopen(raw, "rb", threads=0))
+            yield xopen(raw, "rb", threads=0)
     except (EOFError, zlib.error) as error:
         raise DataError(f"damaged or cut short ({error}); download it again", str(path)) from None
 
