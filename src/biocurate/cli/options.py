@@ -46,6 +46,10 @@ def count(text: str) -> int:
     return value
 
 
+def seed(text: str) -> int:
+    return 0 if int(text) == 0 else count(text)
+
+
 def add_inputs(parser: argparse.ArgumentParser, help: str, metavar: str = "INPUT") -> None:
     parser.add_argument("inputs", nargs="+", type=InputPath, metavar=metavar, help=f"{help}; - is stdin")
 
@@ -53,6 +57,22 @@ def add_inputs(parser: argparse.ArgumentParser, help: str, metavar: str = "INPUT
 def add_output(parser: argparse.ArgumentParser, formats: Sequence[str] = TABLE_FORMATS) -> None:
     parser.add_argument("-o", "--output", type=OutputPath, metavar="OUT", help="write here, not to stdout")
     parser.add_argument("--format", choices=formats, help="default: by the extension of OUT, else tsv")
+
+
+def add_examples(parser: argparse.ArgumentParser, needs_positives: bool = False) -> None:
+    for name, meaning in (
+        ("positives", "what the database holds"),
+        ("negatives", "what its curator rejected"),
+    ):
+        parser.add_argument(
+            f"--{name}",
+            action="append",
+            default=[],
+            required=needs_positives and name == "positives",
+            type=InputPath,
+            metavar="FILE",
+            help=f"{meaning}: records, or a list of ids; may be repeated",
+        )
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

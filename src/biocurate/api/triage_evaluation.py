@@ -1,0 +1,217 @@
+"""Measuring triage methods: side by side, on a judged sample, or by replaying the review loop."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from biocurate.api.triage import gather
+from biocurate.errors import DataError, UsageError
+from biocurate.files import PathLike
+from biocurate.formats.judgements import read_judgements, verdicts
+from biocurate.formats.reading import Inputs, as_list, read
+from biocurate.formats.repeats import resolve_repeats
+from biocurate.triage import evaluation, measures
+from biocurate.triage.evaluation import NEVER_TESTED, Labels, Prediction, TriageEvaluation, Trial
+from biocurate.triage.learner import METHODS, NEGATIVE, POSITIVE, UNLABELLED, Learner
+from biocurate.triage.simulation import Simulation, replay
+
+log = logging.getLogger(__name__)
+
+Methods = PathLike | Iterable[PathLike]
+
+
+def evaluate_triage(
+    candidates: Inputs,
+    *,
+    positives: Inputs = (),
+    negatives: Inputs = (),
+    judged: PathLike | None = None,
+    methods: Methods = "default",
+    folds: int = 10,
+    rounds: int = 0,
+    seed: int = 0,
+    vocab: PathLike | None = None,
+    report: PathLike | None = None,
+) -> TriageEvaluation:
+    """Put triage methods side by side, as in Tables II to IV of the TCDB paper.
+
+    With `positives`, the candidates are an unlabelled pool: recall comes from cross-validation on the
+    positives, and precision from the hits that are judged, in the sheet `judged` (see `draw_sample`) or in
+    the candidates' own `label` column, which training never sees. `rounds` of relabelling then let the
+    curator's verdicts on the hits join the training data, and are reported apart.
+
+    Without `positives`, methods learn from the `label` column, and are tested on the rows whose `split`
+    is "test", or by cross-validation if there are none.
+    """
+    trial = _trial(candidates, positives, negatives, judged, folds, seed)
+    if rounds and not (as_list(positives) and evaluation.is_fully_judged(trial)):
+        raise UsageError(
+            "--rounds needs --positives, and a label on every candidate to stand in for the curator"
+        )
+    rows, curves = [], []
+    for method in _listed(methods):
+        for number, prediction in enumerate(_predictions(trial, method, rounds, vocab)):
+            for name, section in evaluation.sections(trial.records).items():
+                figures = evaluation.measure(trial, prediction, section)
+                rows.append({"method": Path(method).name, "section": name, "round": number, **figures})
+            if number == 0:
+                curves.append(evaluation.precision_recall(Path(method).name, trial, prediction))
+    if not any(row["judged"] for row in rows):
+        log.info(
+            "No hit is judged, so precision is unknown: draw some with 'triage sample', then give --judged."
+        )
+    about = {
+        "protocol": "positives and an unlabelled pool" if as_list(positives) else "both labels",
+        "folds": len(np.unique(trial.folds[trial.folds != NEVER_TESTED])),
+        "seed": seed,
+    }
+    table = pl.DataFrame(rows, infer_schema_length=None)
+    table = table.with_columns(pl.col(pl.Null).cast(pl.Float64))
+    result = TriageEvaluation(table, pl.concat(curves), about)
+    if report is not None:
+        from biocurate.report.triage_evaluation import write_report
+
+        write_report(result, report)
+    return result
+
+
+def draw_sample(
+    candidates: Inputs,
+    *,
+    positives: Inputs,
+    negatives: Inputs = (),
+    methods: Methods = "default",
+    size: int = 100,
+    folds: int = 10,
+    seed: int = 0,
+    vocab: PathLike | None = None,
+) -> pl.DataFrame:
+    """A random sample of the candidates that any of `methods` calls relevant, with a `label` to fill in.
+
+    It does not say which method chose an item, so that judging is blind. Evaluate with the same methods,
+    folds and seed: only then is the sample a fair one of each method's hits.
+    """
+    trial = _trial(candidates, positives, negatives, None, folds, seed)
+    hits = np.any([next(_predictions(trial, method, 0, vocab)).hits for method in _listed(methods)], axis=0)
+    found = trial.records.filter(hits & trial.pool).sort("id")
+    drawn = found[np.random.default_rng(seed).permutation(found.height)[:size]]
+    log.info(
+        "Drew %s of %s hits. Label each relevant, irrelevant or interesting.", drawn.height, found.height
+    )
+    title, text = ("title", "abstract") if "title" in drawn.columns else ("name", "function")
+    return drawn.select("id", label=pl.lit(None, pl.String), title=title, text=text)
+
+
+def simulate(
+    candidates: Inputs,
+    *,
+    positives: Inputs = (),
+    negatives: Inputs = (),
+    methods: Methods = "default",
+    start: int = 5,
+    batch: int | None = None,
+    seed: int = 0,
+    report: PathLike | None = None,
+) -> Simulation:
+    """Replay labelled candidates through the review loop, and see how soon the relevant ones are found.
+
+    It starts from `positives`, or else from `start` relevant candidates drawn at random, and retrains after
+    every `batch` decisions (default: 10 at first, then 5% of those made so far).
+    """
+    records, labels = _records(candidates, positives, negatives)
+    truth = _truth(verdicts(records))
+    if unjudged := int(((labels == UNLABELLED) & (truth == UNLABELLED)).sum()):
+        raise DataError(
+            f"{unjudged:,} candidates have no label; a simulation needs a 'label' (1 or 0) for each"
+        )
+    if not as_list(positives):
+        labels[np.random.default_rng(seed).permutation(np.flatnonzero(truth == POSITIVE))[:start]] = POSITIVE
+    total = int((labels == UNLABELLED).sum())
+    relevant = int(((labels == UNLABELLED) & (truth == POSITIVE)).sum())
+    if not relevant:
+        raise DataError("no relevant candidate is left to find; check the labels, or lower --start")
+    rows, curves = [], []
+    for method in _listed(methods):
+        if method not in METHODS:
+            raise UsageError(f"{method} does not learn from decisions; simulate any of {', '.join(METHODS)}")
+        read_at = (
+            np.flatnonzero(truth[replay(Learner(records, method), labels, truth, batch)] == POSITIVE) + 1
+        )
+        found = np.arange(1, relevant + 1)
+        curves.append(evaluation.curve(method, read_at, found, relevant))
+        rows.append(
+            {
+                "method": method,
+                "candidates": total,
+                "relevant": relevant,
+                "recall_at_10_percent": float((read_at <= total / 10).mean()),
+                "work_saved_95": measures.work_saved(read_at, found, total),
+                "read_to_find_all": int(read_at[-1]),
+            }
+        )
+    result = Simulation(pl.DataFrame(rows), pl.concat(curves))
+    if report is not None:
+        from biocurate.report.triage_evaluation import write_simulation_report
+
+        write_simulation_report(result, report)
+    return result
+
+
+def _listed(methods: Methods) -> list[str]:
+    return list(dict.fromkeys(map(str, as_list(methods))))
+
+
+def _records(candidates: Inputs, positives: Inputs, negatives: Inputs) -> tuple[pl.DataFrame, Labels]:
+    if as_list(positives):
+        return gather(candidates, positives, negatives)
+    if as_list(negatives):
+        raise UsageError("--negatives needs --positives")
+    records = resolve_repeats(read(candidates)).sort("id")
+    return records, np.full(records.height, UNLABELLED, np.int8)
+
+
+def _truth(words: pl.Series) -> Labels:
+    codes = {"relevant": POSITIVE, "interesting": POSITIVE, "irrelevant": NEGATIVE}
+    return words.replace_strict(codes, default=UNLABELLED, return_dtype=pl.Int8).to_numpy(writable=True)
+
+
+def _trial(
+    candidates: Inputs, positives: Inputs, negatives: Inputs, judged: PathLike | None, folds: int, seed: int
+) -> Trial:
+    if folds < 2:
+        raise UsageError("cross-validation needs at least 2 folds")
+    records, labels = _records(candidates, positives, negatives)
+    words = verdicts(records)
+    if judged is not None:
+        sheet = read_judgements(judged)
+        if strangers := sheet.join(records, on="id", how="anti")["id"].to_list():
+            raise DataError(
+                f"{len(strangers):,} ids, such as {strangers[0]}, are not candidates", str(judged)
+            )
+        words = records["id"].replace_strict(
+            sheet["id"], sheet["verdict"], default=words, return_dtype=pl.String
+        )
+    truth, pool = _truth(words), labels == UNLABELLED
+    tested = records["split"].str.to_lowercase().eq("test").to_numpy()
+    if not as_list(positives):
+        labels, pool = truth, truth != UNLABELLED
+    if (labels == POSITIVE).sum() < 2:
+        raise DataError("evaluation needs at least 2 positives: give --positives, or a 'label' column")
+    if tested.any() and not as_list(positives):
+        dealt, pool = np.where(tested, 0, NEVER_TESTED), pool & tested
+    else:
+        dealt = evaluation.stratified_folds(records["id"], labels, folds, seed)
+    return Trial(records, labels, dealt, pool, truth, words.eq_missing("interesting").to_numpy())
+
+
+def _predictions(trial: Trial, method: str, rounds: int, vocab: PathLike | None) -> Iterator[Prediction]:
+    if method in METHODS:
+        yield from evaluation.relabelling_rounds(Learner(trial.records, method), trial, rounds)
+    else:
+        from biocurate.api.triage_rules import rule_hits  # loads the vocabularies
+
+        hits = rule_hits(trial.records, method, vocab)["hit"].to_numpy()
+        yield Prediction(hits.astype(float), hits)
