@@ -1,0 +1,29 @@
+"""Where an id can be looked up. Addresses are built here and never taken from a record."""
+
+import re
+from urllib.parse import quote
+
+_UNIPROT = r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})(-\d+)?"
+_SITES = {
+    "papers": [
+        (re.compile(r"\d{1,9}"), "https://pubmed.ncbi.nlm.nih.gov/{}/"),
+        (re.compile(r"PMC\d+"), "https://pmc.ncbi.nlm.nih.gov/articles/{}/"),
+        (re.compile(r"10\.\d+/.+"), "https://doi.org/{}"),
+        (re.compile(r"PPR\d+"), "https://europepmc.org/article/PPR/{}"),
+    ],
+    "proteins": [
+        (re.compile(_UNIPROT), "https://www.uniprot.org/uniprotkb/{}/entry"),
+        (re.compile(r"([ANWXY]P_\d+|[A-Z]{3}\d{5,7})(\.\d+)?"), "https://www.ncbi.nlm.nih.gov/protein/{}"),
+    ],
+    "signatures": [(re.compile(r"IPR\d{6}"), "https://www.ebi.ac.uk/interpro/entry/InterPro/{}/")],
+}
+
+
+def link(kind: str, identifier: str) -> str:
+    """The page of a paper, protein or signature, or of a call's protein; "" if the id is not a public one."""
+    if kind == "calls":
+        return link("proteins", identifier.partition(" ")[0])
+    for pattern, address in _SITES[kind]:
+        if pattern.fullmatch(identifier):
+            return address.format(quote(identifier))
+    return ""

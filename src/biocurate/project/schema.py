@@ -1,0 +1,101 @@
+"""The tables of a project's database, and the words that are stored in them."""
+
+from typing import Literal
+
+APPLICATION_ID = 0x42437572  # "BCur"
+VERSION = 1
+
+Role = Literal["candidate", "positive", "negative"]
+
+KINDS = ("papers", "proteins", "calls")
+LABELS = ("relevant", "irrelevant", "interesting", "covered", "defer")
+ACCEPTED = ("relevant", "interesting")
+POSITIVE = (*ACCEPTED, "covered")
+
+SCHEMA = f"""
+-- Candidates that arrived together.
+CREATE TABLE batches (
+    batch INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    source TEXT NOT NULL,
+    time TEXT NOT NULL
+);
+
+CREATE TABLE items (
+    item INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    title TEXT,                         -- null while the item is known only by its id
+    role TEXT NOT NULL,                 -- positive: the database holds it; negative: rejected beforehand
+    source TEXT NOT NULL,               -- what gave it that role
+    batch INTEGER REFERENCES batches,
+    ticket INTEGER NOT NULL,            -- its turn in the random audit
+    flag TEXT NOT NULL DEFAULT '',      -- retracted or deleted
+    decision INTEGER                    -- the latest that has not been undone
+);
+CREATE INDEX items_by_ticket ON items (batch, ticket) WHERE decision IS NULL;
+CREATE INDEX items_decided ON items (kind, decision) WHERE decision IS NOT NULL;
+
+-- Apart from the items, so that scanning those stays quick.
+CREATE TABLE records (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    record TEXT NOT NULL                -- JSON, without blank fields
+);
+
+CREATE TABLE aliases (
+    alias TEXT NOT NULL,
+    item INTEGER NOT NULL,
+    shared INTEGER NOT NULL,            -- other items may have it too, as with a secondary accession
+    PRIMARY KEY (alias, item)
+) WITHOUT ROWID;
+CREATE INDEX aliases_by_item ON aliases (item);
+
+CREATE TABLE decisions (
+    decision INTEGER PRIMARY KEY,
+    action INTEGER NOT NULL,            -- the same for the rows of one bulk decision
+    item INTEGER NOT NULL REFERENCES items,
+    label TEXT NOT NULL,                -- or "undo"
+    curator TEXT NOT NULL,
+    time TEXT NOT NULL,
+    note TEXT NOT NULL DEFAULT '',
+    score REAL,                         -- as it stood then
+    audit INTEGER NOT NULL DEFAULT 0,   -- shown because it was drawn at random
+    undoes INTEGER UNIQUE REFERENCES decisions
+);
+CREATE INDEX decisions_by_item ON decisions (item);
+CREATE INDEX decisions_by_action ON decisions (action);
+CREATE INDEX decisions_by_curator ON decisions (curator);
+CREATE TRIGGER decisions_are_kept BEFORE DELETE ON decisions
+BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END;
+CREATE TRIGGER decisions_are_fixed BEFORE UPDATE OF label, curator, time, note, undoes ON decisions
+BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END;
+
+-- Scores are written under a new ranking, which takes over once they are all there.
+CREATE TABLE rankings (
+    ranking INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    time TEXT NOT NULL,
+    decision INTEGER NOT NULL,          -- the last that it learned from
+    calibrated INTEGER NOT NULL,
+    current INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE scores (
+    ranking INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    item INTEGER NOT NULL,
+    score REAL,
+    likely INTEGER NOT NULL,
+    expired INTEGER NOT NULL,
+    novelty REAL,
+    nearest INTEGER,
+    reasons TEXT NOT NULL,
+    PRIMARY KEY (ranking, place)
+) WITHOUT ROWID;
+CREATE INDEX scores_by_item ON scores (ranking, item);
+
+CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+"""
