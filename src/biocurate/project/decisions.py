@@ -17,7 +17,9 @@ STANDING = """(
 )"""
 # Each curator's latest word on each item.
 OPINIONS = f"(SELECT item, curator, label, note, time, max(decision) FROM {STANDING} GROUP BY item, curator)"
-DISPUTED = f"(SELECT item FROM {OPINIONS} WHERE label != 'defer' GROUP BY item HAVING count(DISTINCT label) > 1)"
+DISPUTED = (
+    f"(SELECT item FROM {OPINIONS} WHERE label != 'defer' GROUP BY item HAVING count(DISTINCT label) > 1)"
+)
 
 
 def default_curator() -> str:

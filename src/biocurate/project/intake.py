@@ -20,6 +20,7 @@ from biocurate.project.store import Store, alias_of, now
 
 _PIECE = 200
 _ROLE_STRENGTH = {None: -1, "candidate": 0, "negative": 1, "positive": 2}
+_COUNT_REVISION = "UPDATE marks SET value = value + 1 WHERE name = 'revision'"
 
 Record = dict[str, Any]
 
@@ -70,6 +71,7 @@ def release_holdings(store: Store, source: str, keep: Iterable[str]) -> int:
         held = store.execute("SELECT item FROM items WHERE role = 'positive' AND source = ?", [source])
         gone = [(item,) for (item,) in held if item not in kept]
         store.execute_many("UPDATE items SET role = 'candidate' WHERE item = ?", gone)
+        store.execute(_COUNT_REVISION)
     return len(gone)
 
 
@@ -82,7 +84,9 @@ class _Intake:
     def run(self, frame: pl.DataFrame) -> Counter[str]:
         with progress.track(self.kind, frame.height) as advance:
             for piece in frame.iter_slices(_PIECE):
-                arrivals = [_arrival(orjson.loads(line)) for line in piece.write_ndjson().encode().splitlines()]
+                arrivals = [
+                    _arrival(orjson.loads(line)) for line in piece.write_ndjson().encode().splitlines()
+                ]
                 with self.store.writing(bulk=True):
                     for arrival in arrivals:
                         self._add(arrival)
@@ -91,7 +95,8 @@ class _Intake:
 
     def finish(self) -> Counter[str]:
         if self.counts:
-            self.store.set_mark("last_import", now())  # an ordinary commit, which takes the pieces to disk
+            with self.store.writing():  # an ordinary commit, which also takes the pieces to disk
+                self.store.execute(_COUNT_REVISION)
         return self.counts
 
     def add_id(self, identifier: str) -> None:
@@ -188,11 +193,14 @@ class _Intake:
     def _name(self, item: int, arrival: _Arrival) -> None:
         rows = [(alias, item, alias not in arrival.names) for alias in arrival.names | arrival.shared]
         self.store.execute_many(
-            "INSERT INTO aliases VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET shared = 1 WHERE excluded.shared", rows
+            "INSERT INTO aliases VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET shared = 1 WHERE excluded.shared",
+            rows,
         )
 
     def _save(self, item: int, record: Record) -> None:
-        self.store.execute("INSERT OR REPLACE INTO records VALUES (?, ?)", (item, orjson.dumps(record).decode()))
+        self.store.execute(
+            "INSERT OR REPLACE INTO records VALUES (?, ?)", (item, orjson.dumps(record).decode())
+        )
 
     def _open_batch(self) -> int | None:
         if self._batch is None:

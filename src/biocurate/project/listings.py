@@ -17,6 +17,10 @@ ITEMS = """items i
     LEFT JOIN scores s ON s.ranking = r.ranking AND s.item = i.item"""
 UNREAD = "(i.decision IS NULL AND i.role = 'candidate' AND i.title IS NOT NULL AND i.flag != 'deleted')"
 WAITING = f"({UNREAD} AND s.expired IS NOT 1)"
+# The batches of a :kind that came in the week up to its newest, with a margin for weekly runs that drift.
+WEEK = """(SELECT batch FROM batches WHERE kind = :kind
+    AND julianday(time) > (SELECT julianday(max(time)) - 6.5 FROM batches WHERE kind = :kind))"""
+THIS_WEEK = f"(i.batch IN {WEEK} AND i.role = 'candidate')"
 # A curator's decision outweighs a list that was loaded.
 VERDICT = f"""CASE WHEN d.label IN {POSITIVE} THEN 1 WHEN d.label = 'irrelevant' THEN 0
     WHEN i.role = 'positive' THEN 1 WHEN i.role = 'negative' THEN 0 END"""
@@ -56,7 +60,9 @@ def queue(store: Store) -> pl.DataFrame:
 
 def flagged(store: Store) -> pl.DataFrame:
     """Accepted or held items that have since been retracted or deleted."""
-    return _table(store, f"SELECT {_DECISION}, d.score, i.kind, i.flag FROM {ITEMS} WHERE {FLAGGED} ORDER BY i.item")
+    return _table(
+        store, f"SELECT {_DECISION}, d.score, i.kind, i.flag FROM {ITEMS} WHERE {FLAGGED} ORDER BY i.item"
+    )
 
 
 def vetoes(store: Store) -> pl.DataFrame:
@@ -76,7 +82,9 @@ def missing(store: Store) -> pl.DataFrame:
     return store.frame("SELECT id, kind, role, source, flag FROM items WHERE title IS NULL ORDER BY item")
 
 
-def records(store: Store, kind: str, *, positive: bool = False, columns: list[str] | None = None) -> pl.DataFrame:
+def records(
+    store: Store, kind: str, *, positive: bool = False, columns: list[str] | None = None
+) -> pl.DataFrame:
     """The papers or proteins table, in order of arrival; with `positive`, of held and accepted items only."""
     table = PAPERS if kind == "papers" else PROTEINS
     schema = {name: table.schema[name] for name in columns or table.schema}

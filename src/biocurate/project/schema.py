@@ -75,7 +75,6 @@ CREATE TABLE rankings (
     ranking INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
     time TEXT NOT NULL,
-    decision INTEGER NOT NULL,          -- the last that it learned from
     calibrated INTEGER NOT NULL,
     current INTEGER NOT NULL DEFAULT 0
 );
@@ -95,6 +94,7 @@ CREATE TABLE scores (
 CREATE INDEX scores_by_item ON scores (ranking, item);
 
 CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO marks VALUES ('revision', 0);  -- goes up whenever items change
 
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};

@@ -146,7 +146,9 @@ class Store:
             problem = f"has no item {identifier!r}; add it with: biocurate project add {self.folder} FILE"
             raise DataError(problem, str(self.folder))
         if len(items) > 1:
-            names = [self.value("SELECT id || ' (' || kind || ')' FROM items WHERE item = ?", [i]) for i in items]
+            names = [
+                self.value("SELECT id || ' (' || kind || ')' FROM items WHERE item = ?", [i]) for i in items
+            ]
             raise DataError(f"{identifier!r} could be {' or '.join(names)}; name one", str(self.folder))
         return items[0]
 
