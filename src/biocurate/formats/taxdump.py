@@ -42,6 +42,8 @@ def _read(path: Path, fields: dict[str, type[pl.DataType]]) -> pl.DataFrame:
             infer_schema=False,
             columns=range(0, 2 * len(fields), 2),  # every other column is a bar
         )
-        return frame.select(pl.nth(n).cast(dtype).alias(name) for n, (name, dtype) in enumerate(fields.items()))
+        return frame.select(
+            pl.nth(n).cast(dtype).alias(name) for n, (name, dtype) in enumerate(fields.items())
+        )
     except pl.exceptions.PolarsError:
         raise DataError("not a taxdump file; run: biocurate fetch taxonomy", str(path)) from None

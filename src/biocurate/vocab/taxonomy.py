@@ -19,7 +19,9 @@ PROKARYOTES = ("2", "2157")
 DOMAINS = (*PROKARYOTES, "2759", "10239")  # with Eukaryota and Viruses
 PLACE_COLUMNS = ("taxon_id", "lineage_ids", "lineage", "organism")
 _MAX_DEPTH = 200
-_ID = re.compile(r"(?:(?:ncbi_?)?(?:taxon|taxid|txid|ox)[:=_ ]*)?(\d{1,10})(?:\.0)?", re.IGNORECASE | re.ASCII)
+_ID = re.compile(
+    r"(?:(?:ncbi_?)?(?:taxon|taxid|txid|ox)[:=_ ]*)?(\d{1,10})(?:\.0)?", re.IGNORECASE | re.ASCII
+)
 _RANK_LABEL = re.compile(r"^[a-z]{1,2}__|\s\((?:[a-z]*(?:kingdom|phylum|class|order|family)|domain|genus)\)$")
 _GTDB_SUFFIX = re.compile(r"_[A-Z]{1,2}\b")
 
@@ -59,7 +61,7 @@ class Taxonomy:
             shipped = SHIPPED_TABLE.node(int(taxon)) or not self._extension
             if name := (SHIPPED_TABLE if shipped else self._extension).name(int(taxon)):
                 return name if taxon == self.lineage(id)[-1] else f"{name} (taxon {id})"
-        return f"taxon {id}"
+        return id
 
     def resolve(self, given: str | int, *, exact: bool = False) -> str:
         """The id for an id, a name, or a lineage of names separated by semicolons, as GTDB writes them.
@@ -96,7 +98,9 @@ class Taxonomy:
 
     def genus(self, proteins: pl.DataFrame) -> pl.Series:
         """Each protein's genus id; where it has no genus, the organism's id; "" if it has neither."""
-        organisms, rows = _distinct(proteins.select(name for name in PLACE_COLUMNS if name in proteins.columns))
+        organisms, rows = _distinct(
+            proteins.select(name for name in PLACE_COLUMNS if name in proteins.columns)
+        )
         genera = [self._genus(**organism) for organism in organisms.iter_rows(named=True)]
         return pl.Series("genus", genera, pl.String).gather(rows)
 
@@ -177,7 +181,11 @@ class Taxonomy:
             self._named[key] = found
         domain = {id for taxon in above[-1:] for id in self.lineage(taxon) if id in DOMAINS}
         fits = {
-            lineage: (sum(id in lineage for id in above), any(id in lineage for id in PROKARYOTES), scientific)
+            lineage: (
+                sum(id in lineage for id in above),
+                any(id in lineage for id in PROKARYOTES),
+                scientific,
+            )
             for taxon, scientific in sorted(self._named[key])
             if (lineage := self.lineage(str(taxon))) and domain.issubset(lineage)
         }
@@ -203,7 +211,9 @@ class Taxonomy:
         epithets = keys.filter(keys.str.starts_with(f"{genus} ")).str.split(" ").list.get(1).unique()
         return epithet.isalpha() and epithet != "sp" and bool(get_close_matches(epithet, epithets, 1, 0.75))
 
-    def _unknown(self, name: str, advice: str = "give an NCBI taxon id or the name of a higher taxon") -> DataError:
+    def _unknown(
+        self, name: str, advice: str = "give an NCBI taxon id or the name of a higher taxon"
+    ) -> DataError:
         key, known = name_key(name), pl.col("key")
         if short := re.fullmatch(r"(\w)\. ?(\w+)", key):  # E. coli
             near = known.str.starts_with(short[1]) & known.str.ends_with(f" {short[2]}")
@@ -225,4 +235,6 @@ def _distinct(organisms: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     """The distinct rows, and for each row of `organisms` its position among them."""
     hashes = organisms.hash_rows()
     first = hashes.arg_unique()
-    return organisms[first], hashes.replace_strict(hashes.gather(first), range(len(first)), return_dtype=pl.UInt32)
+    return organisms[first], hashes.replace_strict(
+        hashes.gather(first), range(len(first)), return_dtype=pl.UInt32
+    )
