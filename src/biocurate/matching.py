@@ -10,14 +10,14 @@ from biocurate.rules import Clause, Condition, Rule
 Term = tuple[str, str]  # a field and one of its values
 
 _COLUMNS = {
-    "signature": ("interpro", "signatures"),
-    "taxon": ("lineage_ids",),
-    "ec": ("ec",),
-    "keyword": ("keywords",),
-    "go": ("go",),
-    "fragment": ("fragment",),
-    "deepest_taxon": ("lineage_ids",),
-    "any": (),
+    "interpro": "interpro",
+    "signature": "signatures",
+    "ec": "ec",
+    "keyword": "keywords",
+    "go": "go",
+    "taxon": "lineage_ids",
+    "deepest_taxon": "lineage_ids",
+    "fragment": "fragment",
 }
 # Fields in the order in which they narrow the search.
 _SELECTIVITY = {field: place for place, field in enumerate(("signature", "ec", "keyword", "go", "taxon"))}
@@ -69,7 +69,7 @@ class Matcher:
     @property
     def columns(self) -> list[str]:
         """The protein columns that these rules look at."""
-        return sorted({column for field in self._terms for column in _COLUMNS[field]})
+        return sorted({_COLUMNS[field] for field in self._terms if field in _COLUMNS})
 
     def match(self, proteins: pl.DataFrame) -> pl.DataFrame:
         """One row for each protein and AND that it meets: `row`, `rule`, `clause` (indices) and `matched`."""
@@ -131,7 +131,7 @@ def _values(field: str) -> list[pl.Expr]:
         return [pl.col("lineage_ids").list.last().fill_null("")]
     if field == "fragment":
         return [pl.when("fragment").then(pl.lit(""))]
-    return [pl.col(column) for column in _COLUMNS[field]] or [pl.lit("")]
+    return [pl.col(_COLUMNS[field]) if field in _COLUMNS else pl.lit("")]
 
 
 def _key(field: str, value: str) -> str:
@@ -142,7 +142,8 @@ def _options(condition: Condition, broader: Mapping[str, Sequence[str]]) -> Iter
     """The terms that meet a condition, or break a negated one, each with its text."""
     field = condition.field
     for value in condition.values or [""]:
-        yield (field, _key(field, value)), str(Condition(field, (value,)))
+        place = "interpro" if field == "signature" and value.startswith("IPR") else field
+        yield (place, _key(field, value)), str(Condition(field, (value,)))
         if field == "taxon" and condition.negated:
             yield from ((("deepest_taxon", above), "") for above in ("", *broader.get(value, ())))
 

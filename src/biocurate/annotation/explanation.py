@@ -19,7 +19,9 @@ STATUSES = {
 }
 _SCHEMA = {
     **dict.fromkeys(("protein", "source", "status", "kind", "annotation", "rule", "conditions"), pl.String),
-    **{"score": pl.Float64, "support": pl.Int64, "confidence": pl.Float64},
+    "score": pl.Float64,
+    "support": pl.Int64,
+    "confidence": pl.Float64,
     **dict.fromkeys(("unmet", "examples", "counter_examples", "lacks"), pl.String),
 }
 _SHOWN_ANNOTATIONS = 8

@@ -10,12 +10,13 @@ import polars as pl
 
 from biocurate.annotation.calls import Caller
 from biocurate.annotation.placement import Placer
+from biocurate.annotation.tally import Tally, sources
 from biocurate.api.models import load_model
 from biocurate.api.spread import Part, deliver, spread
 from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike, refuse_overwrite
 from biocurate.formats.reading import Inputs, as_list
-from biocurate.rules import Model, Rule
+from biocurate.rules import Model
 from biocurate.tables import PROTEINS
 from biocurate.vocab.store import Vocabularies
 
@@ -49,7 +50,7 @@ class Annotator:
         self.kinds = _kinds(model, kinds or ("all" if unifire else None))
         self.caller = Caller(self.model, self.kinds, self.min_score, every_rule=unifire)
         self._unifire = unifire
-        self._seen = pl.Series(model.seen_signatures, dtype=pl.String)
+        self.tally = Tally(self.caller, model.seen_signatures)
 
     @property
     def columns(self) -> list[str]:
@@ -63,76 +64,21 @@ class Annotator:
         placed = self.place(proteins)
         usable = placed.filter(~pl.col("foreign") & ~pl.col("deleted"))
         calls = self.caller.call(usable)
-        counts = self._count(placed, usable, calls)
+        counts = self.tally.count(placed, usable, calls)
         if self._unifire:
             from biocurate.formats.unifire_output import unifire_rows
 
             return Part(unifire_rows(calls), counts)
         return Part(calls.drop("row"), counts)
 
-    def _count(self, placed: pl.DataFrame, usable: pl.DataFrame, calls: pl.DataFrame) -> Counter[str]:
-        signatures = usable["interpro"].explode().drop_nulls()
-        telling = [
-            name for name in self.caller.columns if name not in ("id", "source", "lineage_ids", "fragment")
-        ]
-        counts = Counter(
-            read=placed.height,
-            foreign=int(placed["foreign"].sum()),
-            deleted=int(placed["deleted"].sum()),
-            unplaced=int(usable["lineage_ids"].list.len().eq(0).sum()),
-            informative=usable.select(pl.any_horizontal(pl.col(telling).list.len() > 0).sum()).item(),
-            signatures=signatures.len(),
-            unseen=int((~signatures.is_in(self._seen.implode())).sum()) if self._seen.len() else 0,
-            calls=calls.height,
-            called=calls["row"].n_unique(),
-            partial=int(calls["partial"].sum()),
-            from_ec=int(calls["basis"].eq("ec").sum()),
-        )
-        if self.samples.height:
-            counts.update(f"source {source}" for source in placed["source"].unique())
-        return counts
-
     def summarise(self, counts: Counter[str]) -> None:
-        """Say what a run found, and what it skipped."""
-        log.info(
-            "%s calls for %s of %s proteins.", *(f"{counts[key]:,}" for key in ("calls", "called", "read"))
-        )
-        for key, note in (
-            ("partial", "name a pathway but not its step (column 'partial')"),
-            ("from_ec", "rest on the input's EC numbers, since it has no signatures (column 'basis')"),
-        ):
-            if counts[key]:
-                log.info("%s of the calls %s.", f"{counts[key]:,}", note)
-        for key, reason in (
-            ("foreign", "are from organisms of a kind that the model was not learned from"),
-            ("deleted", "have been withdrawn from UniProtKB"),
-        ):
-            if counts[key]:
-                log.warning("skipped %s proteins that %s", f"{counts[key]:,}", reason)
-        if counts["unplaced"] and (skipped := _needing_a_taxon(self.caller.rules)):
-            log.warning(
-                "%s proteins have no taxon, so %s rules that need one were skipped; give --taxon or --samples",
-                *(f"{number:,}" for number in (counts["unplaced"], skipped)),
-            )
-        if counts["informative"] * 100 < counts["read"] - counts["foreign"] - counts["deleted"]:
-            log.warning(
-                "only %s of %s proteins have a signature or EC number, so few calls were possible; "
-                "run InterProScan, or Bakta with its full database",
-                *(f"{counts[key]:,}" for key in ("informative", "read")),
-            )
-        if counts["unseen"] * 2 > counts["signatures"]:
-            log.warning(
-                "the model has never seen %.0f%% of the input's InterPro signatures; learn one from current data",
-                100 * counts["unseen"] / counts["signatures"],
-            )
-        self._summarise_samples({key.removeprefix("source ") for key in counts if key.startswith("source ")})
-
-    def _summarise_samples(self, sources: set[str]) -> None:
-        for source in sorted(sources):
+        """Say what a run found and skipped, and where the sample sheets placed each genome."""
+        self.tally.say(counts)
+        for source in sources(counts):
             if taxon := self._placer.taxa.get(source):
                 log.info("%s is placed in %s (taxon %s).", source, self.taxonomy.name(taxon), taxon)
-        if unmatched := sorted(sources - set(self.samples["source"])):
-            log.warning("not in the sample sheet: %s", ", ".join(unmatched))
+        if self.samples.height and (unmatched := set(sources(counts)) - set(self.samples["source"])):
+            log.warning("not in the sample sheet: %s", ", ".join(sorted(unmatched)))
 
     def fingerprint(self) -> str:
         """Stands for everything but the input that decides the results."""
@@ -177,7 +123,9 @@ def annotate(
     """
     annotator = Annotator(model, taxon=taxon, samples=samples, min_score=min_score, kinds=kinds, vocab=vocab)
     parts = list(spread(inputs, annotator, table=PROTEINS, columns=annotator.columns, scheduler=scheduler))
-    annotator.summarise(sum((part.counts for part in parts), Counter()))
+    counts = sum((part.counts for part in parts), Counter[str]())
+    annotator.tally.check(counts)
+    annotator.summarise(counts)
     return pl.concat(part.frame for part in parts)
 
 
@@ -213,6 +161,7 @@ def write_annotations(
         output=output,
         format="tsv" if unifire else format,
         settings=annotator.fingerprint(),
+        check=annotator.tally.check,
     )
     annotator.summarise(counts)
     return counts
@@ -241,8 +190,3 @@ def _kinds(model: Model, asked: str | Collection[str] | None) -> frozenset[str]:
     if missing := kinds - offered - {"all"}:
         raise DataError(f"the model has no rules for {', '.join(sorted(missing))}; it has {sorted(offered)}")
     return offered if "all" in kinds else kinds
-
-
-def _needing_a_taxon(rules: Iterable[Rule]) -> int:
-    clauses = (clause for rule in rules for clause in rule.clauses)
-    return sum(any(condition.field == "taxon" for condition in clause.conditions) for clause in clauses)

@@ -43,8 +43,8 @@ def explain(
     found = pl.concat(map_records(inputs, pick, table=PROTEINS, columns=sorted({*annotator.columns, *shown})))
     if missing := [name for key, name in asked.items() if key not in found["asked_as"].explode()]:
         raise DataError(
-            f"{', '.join(missing)}: no such protein in the input (InterProScan leaves out those with no match); "
-            "biocurate convert lists the ids"
+            f"{', '.join(missing)}: no such protein in the input (InterProScan leaves out those with no "
+            "match); biocurate convert lists the ids"
         )
     placed = annotator.place(found.unique(["id", "source"], keep="last", maintain_order=True))
     organisms = placed["lineage_ids"].list.last().drop_nulls()

@@ -37,6 +37,7 @@ class Part:
 
 
 Work = Callable[[pl.DataFrame], Part]
+Check = Callable[[Counter[str]], None]
 Job = Callable[[Inputs], Iterator[Part]]
 
 
@@ -67,28 +68,35 @@ def deliver(
     output: PathLike | None = None,
     format: str | None = None,
     settings: str = "",
+    check: Check = lambda _: None,
 ) -> Counter[str]:
     """Stream the results to standard output, a file, or a folder, and return the summed counts.
 
     A folder gets a file for each input. Running again skips the inputs that are done, provided that
-    `settings`, which stands for all else that decides the results, is the same.
+    `settings`, which stands for all else that decides the results, is the same. `check` sees the counts
+    before a file is put in place, and may refuse it.
     """
     inputs = as_list(inputs)
     if output is not None and (str(output).endswith(("/", os.sep)) or Path(output).is_dir()):
         job = partial(map_records, work=work, table=table, columns=columns)
         folder = _Folder(Path(output).absolute(), format or "tsv", f"{__version__} {format} {settings}")
-        return folder.fill(job, _files(inputs), scheduler)
+        check(counts := folder.fill(job, _files(inputs), scheduler))
+        return counts
     refuse_overwrite(output, inputs)
-    return _write(spread(inputs, work, table=table, columns=columns, scheduler=scheduler), output, format)
+    parts = spread(inputs, work, table=table, columns=columns, scheduler=scheduler)
+    return _write(parts, output, format, check)
 
 
-def _write(parts: Iterable[Part], output: PathLike | None, format: str | None) -> Counter[str]:
+def _write(
+    parts: Iterable[Part], output: PathLike | None, format: str | None, check: Check = lambda _: None
+) -> Counter[str]:
     counts: Counter[str] = Counter()
 
     def frames() -> Iterator[pl.DataFrame]:
         for part in parts:
             counts.update(part.counts)
             yield part.frame
+        check(counts)
 
     write_table(frames(), output, format)
     return counts

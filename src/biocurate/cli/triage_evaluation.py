@@ -110,7 +110,7 @@ def _simulate(args: argparse.Namespace) -> None:
     write_table(result.curves.with_columns(pl.col(pl.Float64).round(4)), args.output, args.format)
     for row in result.table.iter_rows(named=True):
         log.info(
-            "{method}: {recall_at_10_percent:.0%} of the {relevant:,} relevant items are in the first tenth of "
-            "{candidates:,}; work saved at 95% recall {work_saved_95:.3f}; all found after "
+            "{method}: {recall_at_10_percent:.0%} of the {relevant:,} relevant items are in the first tenth "
+            "of {candidates:,}; work saved at 95% recall {work_saved_95:.3f}; all found after "
             "{read_to_find_all:,}.".format(**row)
         )
