@@ -2,32 +2,37 @@
 
 import os
 import re
-import sys
-import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 import polars as pl
-from xopen import xopen
 
 from biocurate import progress
-from biocurate.errors import DataError
+from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike
-from biocurate.formats.blocks import Block, Format, read_blocks
-from biocurate.formats.detection import HEAD_BYTES, detect
+from biocurate.formats.blocks import HEAD_BYTES, Block, Format, read_blocks
+from biocurate.formats.detection import detect
+from biocurate.formats.identifiers import IDS, classify, fetch_commands
+from biocurate.formats.parquet import PARQUET_MAGIC, parquet_columns, read_slices
+from biocurate.formats.record_tables import Columns, match_columns, no_records_error
+from biocurate.formats.sheets import open_text
+from biocurate.formats.streams import open_bytes as open_bytes
+from biocurate.formats.streams import resume, seekable_path
 from biocurate.parallel import map_shards
 from biocurate.tables import PAPERS, PROTEINS, Table
 
 Input = PathLike | pl.DataFrame
 Inputs = Input | Iterable[Input]
 Result = TypeVar("Result")
+Load = Callable[[], pl.DataFrame]
 
 _EXTENSIONS = re.compile(
     r"(\.(gz|bz2|xz|zst|tsv|tab|csv|txt|dat|xml|jsonl?|gff3?|parquet|xlsx|faa?|fasta|emapper|annotations"
-    r"|interproscan|iprscan|ris|nbib|svm))+$",
+    r"|interproscan|iprscan|ris|nbib|svm|ndjson|xls|ods))+$",
     re.IGNORECASE,
 )
 
@@ -44,18 +49,26 @@ def source_name(given: Input) -> str:
     return "stdin" if name == "-" else _EXTENSIONS.sub("", name) or name
 
 
+def source_names(inputs: Inputs) -> list[str]:
+    """`source_name` for each input, but with enough of the path to tell different files of one name apart."""
+    given = as_list(inputs)
+    names = [source_name(item) for item in given]
+    namesakes: dict[str, dict[int, Path]] = {}
+    for index, item in enumerate(given):
+        if not isinstance(item, pl.DataFrame):
+            namesakes.setdefault(names[index], {})[index] = Path(item).absolute()
+    for name, paths in namesakes.items():
+        distinct = set(paths.values())
+        if len(distinct) > 1:
+            shared = len(os.path.commonprefix([path.parent.parts for path in distinct]))
+            folders_differ = len({path.parent for path in distinct}) == len(distinct)
+            for index, path in paths.items():
+                names[index] = "/".join((*path.parent.parts[shared:], name if folders_differ else path.name))
+    return names
+
+
 def table_of(frame: pl.DataFrame) -> Table:
     return PAPERS if {"title", "abstract"} & set(frame.columns) else PROTEINS
-
-
-@contextmanager
-def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file, or standard input for "-", decompressed."""
-    try:
-        with Path(path).open("rb") if path != "-" else sys.stdin.buffer as raw:
-            yield xopen(raw, "rb", threads=0)
-    except (EOFError, zlib.error) as error:
-        raise DataError(f"damaged or cut short ({error}); download it again", str(path)) from None
 
 
 def map_records(
@@ -64,23 +77,31 @@ def map_records(
     *,
     table: Table | None = None,
     columns: Sequence[str] | None = None,
+    sources: Sequence[str] | None = None,
 ) -> Iterator[Result]:
     """Yield `work(frame)` for each block of the inputs, in order, using every core and flat memory.
 
     Frames have exactly `columns` (default: all). Without a `table`, the first input decides it.
+    `sources` names the inputs (default: `source_names`).
     """
+    given = as_list(inputs)
+    if not given:
+        raise UsageError("no input was given")
 
-    def shards() -> Iterator[Callable[[], pl.DataFrame]]:
+    def shards() -> Iterator[Load]:
         expected = table
-        for given in as_list(inputs):
-            for found, load in _shards_of(given, columns):
+        for item, source in zip(given, sources or source_names(given), strict=True):
+            name = source if isinstance(item, pl.DataFrame) else str(item)
+            for found, load in _shards_of(item, columns, source):
+                if found is IDS:
+                    commands = fetch_commands(load(), name)
+                    raise DataError(f"holds only ids, but records are needed; get them with {commands}", name)
                 expected = expected or found
                 if found is not expected:
-                    name = source_name(given) if isinstance(given, pl.DataFrame) else str(given)
                     raise DataError(f"holds {found.name}, but {expected.name} are needed here", name)
                 yield load
 
-    def run(load: Callable[[], pl.DataFrame]) -> tuple[int, Result]:
+    def run(load: Load) -> tuple[int, Result]:
         frame = load()
         return frame.height, work(frame)
 
@@ -95,27 +116,72 @@ def read(inputs: Inputs, *, table: Table | None = None, columns: Sequence[str] |
     return pl.concat(map_records(inputs, lambda frame: frame, table=table, columns=columns))
 
 
-def _shards_of(
-    given: Input, columns: Sequence[str] | None
-) -> Iterator[tuple[Table, Callable[[], pl.DataFrame]]]:
-    source = source_name(given)
-    if isinstance(given, pl.DataFrame):
-        yield table_of(given), partial(_finish, given, table_of(given), columns, source)
-        return
-    with open_bytes(given) as stream:
+def frames_of(given: Input) -> Iterator[pl.DataFrame]:
+    """The frames of one input, whatever it holds: proteins, papers or only ids."""
+    return map_shards(lambda shard: shard[1](), _shards_of(given, None, source_name(given)))
+
+
+def _shards_of(given: Input, columns: Sequence[str] | None, source: str) -> Iterator[tuple[Table, Load]]:
+    def finish(table: Table, load: Load) -> pl.DataFrame:
+        frame = table.conform(load(), _wanted(table, columns))
+        return (
+            frame.with_columns(pl.col("source").replace("", source)) if "source" in frame.columns else frame
+        )
+
+    for table, load in (
+        [_frame_shard(given)] if isinstance(given, pl.DataFrame) else _file_shards(given, columns)
+    ):
+        yield table, partial(finish, table, load)
+
+
+def _wanted(table: Table, columns: Sequence[str] | None) -> list[str]:
+    chosen = table.schema if columns is None or table is IDS else columns
+    return [name for name in chosen if name in table.schema]
+
+
+def _frame_shard(frame: pl.DataFrame) -> tuple[Table, Load]:
+    """A frame in a table's own names and types passes as it is; any other is read as a file would be."""
+    if set(frame.columns) == IDS.schema.keys():
+        return IDS, lambda: frame
+    table = table_of(frame)
+    is_typed = all(table.schema.get(name, dtype) == dtype for name, dtype in frame.schema.items())
+    matched = match_columns(frame.columns)
+    if frame.width == 1 and matched is None:
+        return IDS, partial(classify, frame.to_series().cast(pl.String).drop_nulls())
+    if is_typed and "id" in frame.columns and (matched is None or matched.has_own_names(table)):
+        return table, lambda: frame
+    if matched is None:
+        raise no_records_error(frame.columns, "table")
+    return matched.table, partial(matched.records, frame, "table")
+
+
+def _file_shards(path: PathLike, columns: Sequence[str] | None) -> Iterator[tuple[Table, Load]]:
+    with open_text(path) as stream:
         head = stream.read(HEAD_BYTES)
-        form = detect(head, str(given))
-        blocks = read_blocks(stream, head, str(given), form.cut)
-        for group in [list(blocks)] if form.merge else ([block] for block in blocks):
-            yield form.table, partial(_parse, form, group, columns, source)
+        if head.startswith(PARQUET_MAGIC) and b"\0" in head:
+            yield from _parquet_shards(path, resume(head, stream), columns)
+            return
+        form = detect(head, str(path))
+        wanted = _wanted(form.table, columns)
+        blocks = read_blocks(stream, head, str(path), form.cut)
+        if form.merge is None:
+            yield from ((form.table, partial(form.parse, block, wanted)) for block in blocks)
+            return
+        merge, first = form.merge, next(blocks)
+        if first.last:  # small files are parsed side by side, large ones block by block
+            yield form.table, lambda: merge(form.parse(first, wanted))
+        else:
+            frames = list(map_shards(lambda block: form.parse(block, wanted), chain([first], blocks)))
+            yield form.table, lambda: merge(pl.concat(frames))
 
 
-def _parse(form: Format, blocks: list[Block], columns: Sequence[str] | None, source: str) -> pl.DataFrame:
-    wanted = [name for name in columns or form.table.schema if name in form.table.schema]
-    frame = pl.concat(form.parse(block, wanted) for block in blocks)
-    return _finish(form.merge(frame) if form.merge else frame, form.table, wanted, source)
-
-
-def _finish(frame: pl.DataFrame, table: Table, columns: Sequence[str] | None, source: str) -> pl.DataFrame:
-    frame = table.conform(frame, columns and [name for name in columns if name in table.schema])
-    return frame.with_columns(pl.col("source").replace("", source)) if "source" in frame.columns else frame
+def _parquet_shards(
+    path: PathLike, stream: BinaryIO, columns: Sequence[str] | None
+) -> Iterator[tuple[Table, Load]]:
+    with seekable_path(path, stream, PARQUET_MAGIC) as local:
+        names = parquet_columns(local, str(path))
+        matched = match_columns(names)
+        if matched is None:
+            raise no_records_error(names, str(path))
+        for cells in read_slices(local, str(path), matched.needed(_wanted(matched.table, columns))):
+            yield matched.table, partial(matched.records, cells, str(path))

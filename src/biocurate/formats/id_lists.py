@@ -1,0 +1,176 @@
+"""Lists and sheets of ids, TCDB's downloads among them, and picking the records that they name."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from biocurate.formats.blocks import Block, Format
+from biocurate.formats.identifiers import IDS, classify, refuse_damaged, with_types
+from biocurate.formats.reading import Input, frames_of
+from biocurate.formats.sheets import LINE, Layout, block_text, find_layout, split_rows, unescape
+from biocurate.tables import PROTEINS
+
+_log = logging.getLogger(__name__)
+
+# Where a row has several of these, the first that is filled names it.
+_PAPER_HEADERS = "pmid pubmedid pubmed doi pmcid pmc"
+_ACCESSION_HEADERS = (
+    "accession accessionnumber acc entry uniprot uniprotid uniprotkb uniprotac uniprotaccession"
+)
+_HEADERS = [
+    key + plural
+    for key in f"{_ACCESSION_HEADERS} protein proteinid {_PAPER_HEADERS} id identifier url link".split()
+    for plural in ("", "s")
+]
+_TCDB_HEADER = re.compile(r"^>(?:gnl\|TC-DB\|)?([^|\s]*)", re.MULTILINE | re.IGNORECASE)
+_TC_NUMBER = r"^[1-9]\.[A-Z]\.[0-9]+(?:\.[0-9]+){0,3}$"
+# One id in running text. A DOI may hold separators, and a prefix may stand apart.
+_WORD = (
+    r"(?i)(?:(?:pmid|pubmed(?: id)?|pmcid|doi|uniprot(?:kb)?)[\s:]+)?"
+    r'(?:[^\s,;"]*10\.[0-9]{4,9}/[^\s,;"]+(?:;2-[\w#])?|[^\s,;"]+)'
+)
+_IS_OTHER = pl.col("type") == "other"
+# A short number can be a year, a label or a row's number.
+_IS_SURE = ~_IS_OTHER & ~pl.col("text").str.contains(r"^[0-9]{1,4}(?:\.0*)?$")
+
+
+def detect(head: bytes) -> Format | None:
+    text = head.decode(errors="replace")
+    lines = [line.strip() for line in text.splitlines()[:200] if line.strip()]
+    words = classify(word for line in lines for word in re.split(r'[\s,;"]+', line)[:20])
+    listed = sum(
+        bool(re.fullmatch(r"(?=.*[0-9_])[\w.:|/-]+[,;]*", re.split("[\t,;]", line)[0])) for line in lines
+    )
+    known = words.filter(~_IS_OTHER, pl.col("id").str.len_chars() > 4).height
+    is_list = 2 * max(listed, known) >= len(lines) or find_layout(head, _HEADERS)
+    return FORMAT if is_list else None
+
+
+def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
+    ids = _ids_in(block_text(block), block.file)
+    if ids.is_empty():
+        raise block.error("has no ids; list accessions, PMIDs, PMCIDs or DOIs, one a line")
+    return ids
+
+
+FORMAT = Format("id list", IDS, _parse)
+
+
+def parse_ids(text: str) -> pl.DataFrame:
+    """The distinct ids in pasted text, as `id` and `type`: uniprot, pmid, pmcid, doi or other."""
+    return _ids_in(re.sub(r"\r\n?", "\n", text.replace("\0", "")).removeprefix("\ufeff"), "the list")
+
+
+def read_records_or_ids(given: Input) -> pl.DataFrame:
+    """A file's records, or, if it only names them, their `id` and `type`."""
+    frame = pl.concat(frames_of(given))
+    if frame.columns == list(PROTEINS.schema):
+        naming = {"id", "name", "entry_name", "genes", "organism", "taxon_id", "reviewed", "tcdb", "deleted"}
+        content = frame.drop(*naming, "source", "origin", "label", "split")
+        blank = PROTEINS.conform(frame.select("id"), content.columns)
+        if frame.height and content.equals(blank):
+            return classify(frame["id"]).unique(maintain_order=True)
+    return frame
+
+
+def read_ids(given: Input) -> pl.DataFrame:
+    """The distinct ids of a list, a sheet or a file of records, as `id` and `type`."""
+    frame = read_records_or_ids(given)
+    return frame if "type" in frame.columns else classify(frame["id"]).unique(maintain_order=True)
+
+
+def pick(records: pl.DataFrame, ids: pl.DataFrame | Iterable[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The records that `ids` name, by any id that they go by; and the `id` and `type` of those not found."""
+    wanted = ids if isinstance(ids, pl.DataFrame) else classify(ids)
+    asked, offered = _aliases(wanted), _aliases(records)
+    found = offered.filter(pl.col("alias").is_in(asked["alias"].implode()))["row"]
+    answered = asked.filter(pl.col("alias").is_in(offered["alias"].implode()))["row"]
+    missing = wanted.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(answered.implode()))
+    missing = missing.select("id", "type") if "type" in missing.columns else classify(missing["id"])
+    return records[found.unique().sort()], missing
+
+
+def _aliases(frame: pl.DataFrame) -> pl.DataFrame:
+    names = [
+        name for name in ("id", "pmid", "pmcid", "doi", "secondary_ids", "xrefs") if name in frame.columns
+    ]
+    ids = (
+        frame.select(id=pl.concat_list(names)).with_row_index("row").explode("id").filter(pl.col("id") != "")
+    )
+    unversioned = pl.col("id").str.to_lowercase().str.replace(r"^([a-z]{2,3}_?[0-9]{5,})\.[0-9]+$", "$1")
+    return with_types(ids).select("row", alias=unversioned)
+
+
+def _ids_in(text: str, file: str) -> pl.DataFrame:
+    if text.lstrip().startswith(">"):
+        headers = pl.DataFrame({"text": _TCDB_HEADER.findall(text)}, {"text": pl.String})
+        cells, are_proteins = headers.with_row_index(LINE, 1), True
+    elif layout := find_layout(text[: 2**16].encode(), _HEADERS):
+        cells, are_proteins = _cells_under_header(Block(text.encode(), file), layout)
+    else:
+        cells, are_proteins = _cells_without_header(text)
+    refuse_damaged(cells["text"], cells[LINE], file)
+    ids = _ids_of_cells(cells)
+    if are_proteins:  # a number here is an NCBI GI
+        ids = ids.with_columns(pl.col("type").replace("pmid", "other"))
+    skipped = cells.filter(~pl.col(LINE).is_in(ids[LINE].implode()))
+    if skipped.height and ids.height:
+        lines = skipped[LINE].n_unique()
+        _log.warning("%s: skipped %d without an id, the first being %r", file, lines, skipped["text"][0][:40])
+    return ids.select("id", "type").unique(maintain_order=True)
+
+
+def _cells_under_header(block: Block, layout: Layout) -> tuple[pl.DataFrame, bool]:
+    keys = [key for key in _HEADERS if key in layout.keys]
+    rows = layout.rows(block, keys)
+    filled = (pl.when(pl.col(key).str.contains("[0-9_]") | (key == keys[-1])).then(key) for key in keys)
+    cells = rows.select(LINE, text=pl.coalesce(filled))
+    are_proteins = len(keys) == 1 and keys[0].removesuffix("s") in _ACCESSION_HEADERS.split()
+    return cells.filter(pl.col("text").str.to_lowercase() != keys[0]), are_proteins  # a repeated header
+
+
+def _cells_without_header(text: str) -> tuple[pl.DataFrame, bool]:
+    """Of a table, the cells of the columns that hold ids; of anything else, the lines."""
+    for separator in "\t,;":
+        rows = split_rows(text, separator).filter(
+            pl.col("row").str.contains(r"^\s*[^#]"), pl.col("row").str.contains(r"[^\s,;]")
+        )
+        widths = rows["cells"].list.len()
+        is_doi = rows["row"].str.contains(r"^\S+;2-\S\s*$").all()
+        if rows.height > 1 and not is_doi and (widths.tail(-1) > 1).all() and widths.tail(-1).n_unique() == 1:
+            break
+    else:
+        lines = rows.select(pl.col(LINE) + 1, text=unescape(pl.col("row")).str.strip_chars(" \t\r,;"))
+        return lines, False
+    cells = (
+        rows.select(pl.col(LINE) + 1, text="cells", column=pl.int_ranges(pl.col("cells").list.len()))
+        .explode("text", "column")
+        .with_columns(text=unescape(pl.col("text")).str.strip_chars())
+    )
+    filled = with_types(cells.filter(pl.col("text") != "").with_columns(id="text"))
+    shares = filled.group_by("column").agg(
+        sure=_IS_SURE.mean(), tc=pl.col("text").str.contains(_TC_NUMBER).mean()
+    )
+    is_tcdb = bool((shares["tc"] > 0.5).any())
+    chosen = shares.filter(pl.col("sure") >= 0.5)["column"].to_list()
+    chosen = chosen or [shares.filter(pl.col("tc") <= 0.5)["column"].min()]
+    return cells.filter(pl.col("column").is_in(chosen)).drop("column"), is_tcdb
+
+
+def _ids_of_cells(cells: pl.DataFrame) -> pl.DataFrame:
+    """A cell is one id, or several, or prose with or without ids in it."""
+    whole = with_types(cells.with_row_index("cell").with_columns(id="text"))
+    words = whole.filter(_IS_OTHER).with_columns(pl.col("text").str.extract_all(_WORD)).explode("text")
+    words = with_types(
+        words.with_columns(id=pl.col("text").str.strip_chars("'[]")).filter(pl.col("id") != "")
+    )
+    could_be_id = pl.col("id").str.contains(r"^[\w.:|/-]*[0-9_][\w.:|/-]*$") & ~pl.col("id").str.contains(
+        _TC_NUMBER
+    )
+    is_list = (~_IS_OTHER | could_be_id).all() & ~pl.col("text").first().str.contains(r"^[0-9]{1,4}\.$")
+    # A lone word without digits is an id among its like, and a heading among real ids.
+    is_name = (pl.len() == 1) & pl.col("id").str.contains(r"^\w[\w.|-]*$") & (whole["type"] == "other").all()
+    kept = words.filter(_IS_SURE | (is_list | is_name).over("cell"))
+    return pl.concat([whole.filter(~_IS_OTHER), kept]).sort("cell", maintain_order=True)

@@ -1,0 +1,103 @@
+"""Accessions, PMIDs, PMCIDs and DOIs, however they are spelled: prefixed, as links, or as Excel left them."""
+
+import shlex
+from collections.abc import Iterable
+
+import polars as pl
+
+from biocurate.errors import DataError
+from biocurate.tables import Table
+
+# What a file is read as when it only names records.
+IDS = Table("ids", {"id": pl.String(), "type": pl.String()}, frozenset())
+
+_WEB = r"(?:https?://)?(?:www\.)?"
+_TAIL = r"/?(?:[?#].*)?$"
+_PMID = (
+    rf"(?i)^(?:(?:pmid|pubmed(?: ?id)?|med)[\s:#=_/-]*|{_WEB}(?:pubmed\.ncbi\.nlm\.nih\.gov/|pubmed\.gov/"
+    r"|ncbi\.nlm\.nih\.gov/(?:m/)?pubmed/(?:\?term=)?|europepmc\.org/(?:abstract|article)/med/))?"
+    rf"'?0*([1-9][0-9]{{0,8}}|[1-9][0-9]?(?:[,.'\s][0-9]{{3}}){{2}})(?:[.,]0+|\.|\s*\[(?:pmid|uid)\])?{_TAIL}"
+)
+_PMCID = (
+    rf"(?i)^(?:pmc ?(?:id)?[\s:]*|{_WEB}[a-z.]+/(?:[a-z]+/)+)?(PMC[0-9]+)(?:\.[0-9]+)?(?:/pdf/.*)?{_TAIL}"
+)
+_DOI = (
+    rf"(?i)^(?:doi[\s:]*)?(?:{_WEB}(?:(?:dx\.)?doi\.org|[a-z0-9.-]+/doi(?:/[a-z]+)?)/)?"
+    r"(10\.[0-9]{4,9}/\S*[^\s.,;])[.,;]?(?: \[doi\])?$"
+)
+_ACCESSION = (
+    rf"(?i)^(?:uniprot(?:kb)?[\s:]+|(?:sp|tr)\||{_WEB}(?:[a-z]+\.)?uniprot\.org/uniprot(?:kb)?/)?"
+    r"([OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})"
+    rf"(?:[.-][0-9]+|\.[a-z]+|/[a-z-]+|\|\S*)?{_TAIL}"
+)
+_URL_ESCAPES = {"%2F": "/", "%28": "(", "%29": ")", "%3A": ":", "%3B": ";", "%3C": "<", "%3E": ">"}
+_DAMAGE = {
+    r"^[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]{1,2}$": "a rounded number",
+    r"(?i)^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9:.]+)?|[0-9]{1,2}[/.][0-9]{1,2}[/.](?:19|20)[0-9]{2}"
+    r"|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[0-9]{1,2}-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:-[0-9]+)?)$": (
+        "a date"
+    ),
+}
+_FETCHED_FROM = {"uniprot": "uniprot", "pmid": "pubmed", "pmcid": "pubmed", "doi": "pubmed"}
+
+
+def as_pmid(text: pl.Expr) -> pl.Expr:
+    """The bare id, or null for anything else; so too the three below."""
+    return text.str.extract(_PMID).str.replace_all("[^0-9]", "")
+
+
+def as_pmcid(text: pl.Expr) -> pl.Expr:
+    return text.str.extract(_PMCID).str.to_uppercase()
+
+
+def as_doi(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_many(_URL_ESCAPES, ascii_case_insensitive=True).str.extract(_DOI)
+
+
+def as_accession(text: pl.Expr) -> pl.Expr:
+    return text.str.extract(_ACCESSION).str.to_uppercase()
+
+
+def with_types(frame: pl.DataFrame) -> pl.DataFrame:
+    """Give `id` its one spelling, and add its `type`: uniprot, pmid, pmcid, doi or other."""
+    text = pl.col("id").str.strip_chars()
+    kinds = {
+        "pmid": as_pmid(text),
+        "uniprot": as_accession(text),
+        "pmcid": as_pmcid(text),
+        "doi": as_doi(text).str.to_lowercase(),
+    }
+    found = frame.select(**kinds, other=text)
+    return frame.with_columns(
+        id=found.select(pl.coalesce(found.columns)).to_series(),
+        type=found.select(
+            pl.coalesce(pl.when(pl.col(kind).is_not_null()).then(pl.lit(kind)) for kind in found.columns)
+        ).to_series(),
+    )
+
+
+def classify(ids: Iterable[str]) -> pl.DataFrame:
+    """`id` and `type`, a row for each of `ids`."""
+    return with_types(pl.DataFrame({"id": pl.Series(values=ids, dtype=pl.String)}))
+
+
+def refuse_damaged(ids: pl.Series, lines: pl.Series, file: str | None) -> None:
+    """Raise for an id that a spreadsheet has turned into something from which it cannot be recovered."""
+    for pattern, result in _DAMAGE.items():
+        for row in ids.str.contains(pattern).arg_true():
+            raise DataError(
+                f"{ids[row]!r} is not an id: a spreadsheet has made it {result}. "
+                "Format the column as Text, paste the ids again and save",
+                file,
+                lines[row],
+            )
+
+
+def fetch_commands(ids: pl.DataFrame, file: str) -> str:
+    """The commands that download the records of `ids` (a frame with `type`), which are listed in `file`."""
+    services = sorted({_FETCHED_FROM[kind] for kind in ids["type"].unique() if kind in _FETCHED_FROM})
+    outputs = {"uniprot": "proteins.parquet", "pubmed": "papers.parquet"}
+    return " and ".join(
+        f"biocurate fetch {service} --ids {shlex.quote(file)} -o {outputs[service]}"
+        for service in services or outputs
+    )

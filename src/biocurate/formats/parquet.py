@@ -1,0 +1,72 @@
+"""Parquet files in and out, a slice at a time."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from queue import Full, Queue
+from typing import BinaryIO
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from biocurate.errors import DataError
+
+PARQUET_MAGIC = b"PAR1"
+SLICE_ROWS = 20_000
+
+
+@contextmanager
+def _refusing_damage(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise DataError(f"a damaged or unfinished Parquet file ({cause}); write it again", file) from None
+
+
+def parquet_columns(path: Path, file: str) -> list[str]:
+    with _refusing_damage(file):
+        return pl.scan_parquet(path, glob=False).collect_schema().names()
+
+
+def read_slices(path: Path, file: str, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """Yield `columns` of the file, at least one frame."""
+    with _refusing_damage(file):
+        scan = pl.scan_parquet(path, glob=False).select(columns)
+        for start in range(0, scan.select(pl.len()).collect().item() or 1, SLICE_ROWS):
+            yield scan.slice(start, SLICE_ROWS).collect()
+
+
+def write_parquet(frames: Iterator[pl.DataFrame], stream: BinaryIO) -> None:
+    """Write frames as they come.
+
+    Polars' sink pulls its rows, so it runs in a thread and is fed by a queue: the work that makes the frames,
+    its errors and Ctrl-C all stay in the caller's thread.
+    """
+    first = next(frames, pl.DataFrame())
+    waiting: Queue[pl.DataFrame | None] = Queue(maxsize=2)
+
+    def take(*_: object) -> Iterator[pl.DataFrame]:
+        while (frame := waiting.get()) is not None:
+            yield frame
+
+    source = register_io_source(take, schema=first.schema)
+    with ThreadPoolExecutor(1) as pool:
+        sink = pool.submit(source.sink_parquet, stream, compression_level=1, row_group_size=SLICE_ROWS)
+
+        def hand_over(frame: pl.DataFrame | None) -> None:
+            while not sink.done():
+                try:
+                    return waiting.put(frame, timeout=0.1)
+                except Full:
+                    continue
+            sink.result()
+
+        try:
+            hand_over(first)
+            for frame in frames:
+                hand_over(frame)
+        finally:
+            hand_over(None)
+        sink.result()

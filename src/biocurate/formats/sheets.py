@@ -1,0 +1,198 @@
+"""Text and tables as people save them: any usual encoding, separator, quoting and preamble, or a workbook."""
+
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import BinaryIO
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from biocurate.errors import DataError
+from biocurate.files import PathLike
+from biocurate.formats.blocks import HEAD_BYTES, MAX_RECORD_BYTES, Block, read_blocks
+from biocurate.formats.streams import open_bytes, resume
+from biocurate.formats.workbooks import WORKBOOK_MAGIC, workbook_text
+
+LINE, CELLS = "#line", "#cells"  # added to every row: where it starts, and how many cells it has
+MAX_TITLE_ROWS = 50
+MAX_COLUMNS = 16_384
+# What a spreadsheet would run as a formula. In CSV it is written behind an apostrophe.
+FORMULA = r"'*[=+\-@\t\r]"
+
+_SEPARATORS = "\t,;"
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_ESCAPES = {"\n": "\0n", "\r": "\0r", "\t": "\0t", ",": "\0c", ";": "\0s"}
+
+
+def decode(data: bytes) -> str:
+    """The text of a file that a person saved."""
+    # One sampled character leaves it to validity: the first of the encodings that fits every byte.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    found = from_bytes(data, 1, 1, 100, cp_isolation=encodings, preemptive_behaviour=False).best()
+    if found is None:
+        raise DataError("not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return str(found)
+
+
+def block_text(block: Block) -> str:
+    try:
+        text = decode(block.data)
+    except DataError as error:
+        raise block.error(error.problem) from None
+    if "\0" in text:
+        raise block.error("has zero bytes, so it is damaged or not text", block.data.find(b"\0"))
+    return text
+
+
+@contextmanager
+def open_text(path: PathLike) -> Iterator[BinaryIO]:
+    """`open_bytes` without a BOM, with UTF-16 as UTF-8, lone CRs as LFs, and a workbook as TSV."""
+    with open_bytes(path) as stream:
+        head = stream.read(HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
+        binary = b"\0" in head
+        if head.startswith(WORKBOOK_MAGIC + _UTF16_MARKS) or (
+            b"\r" in head and b"\n" not in head and not binary
+        ):
+            (whole,) = read_blocks(stream, head, str(path), None)
+            if head.startswith(WORKBOOK_MAGIC):
+                yield io.BytesIO(workbook_text(whole.data, str(path), MAX_RECORD_BYTES))
+            else:
+                text = block_text(whole)
+                yield io.BytesIO((text if "\n" in text else text.replace("\r", "\n")).encode())
+        else:
+            yield resume(head, stream)
+
+
+def read_text(path: PathLike) -> str:
+    """The whole of a small file that a person saved."""
+    with open_text(path) as stream:
+        (whole,) = read_blocks(stream, b"", str(path), None)
+    return block_text(whole)
+
+
+def header_key(name: str) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+@cache
+def _quoted_cell(separator: str, unfinished: bool = False) -> str:
+    """A quote opens a cell only if one closes it. Any other is text, as in UniProt's unquoted TSV."""
+    close = rf'"(?![^{separator}\r\n])'
+    return rf'"(?<![^{separator}\n]")([^"]*+(?:""[^"]*+)*+)' + (rf"(?:{close}|\Z)" if unfinished else close)
+
+
+def split_rows(text: str, separator: str) -> pl.DataFrame:
+    """A row for each record: its `cells`, still escaped, and the LINE that it starts on, from 0."""
+    if text.partition("\n")[0].endswith("\r"):
+        text = text.replace("\r\n", "\n")
+
+    def escape(cell: re.Match[str]) -> str:
+        inner = cell[1].replace('""', '"').replace(separator, _ESCAPES[separator]).replace("\n", "\0n")
+        return "\0q" + inner.replace("\r", "\0r") if inner.startswith('"') else inner.replace("\r", "\0r")
+
+    lines = pl.Series("row", [re.sub(_quoted_cell(separator), escape, text)]).str.split("\n").explode()
+    breaks = pl.col("row").str.count_matches("\0n", literal=True).cast(pl.Int64) + 1
+    return lines.to_frame().select(
+        (breaks.cum_sum() - breaks).alias(LINE),
+        "row",
+        cells=pl.col("row").str.strip_suffix("\r").str.split(separator),
+    )
+
+
+def unescape(cell: pl.Expr) -> pl.Expr:
+    return cell.str.replace_many([*_ESCAPES.values(), "\0q"], [*_ESCAPES, ""])
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a table's header is, and how its cells are separated."""
+
+    separator: str
+    names: tuple[str, ...]
+    header_line: int  # counted from 0
+
+    @property
+    def keys(self) -> list[str]:
+        return [header_key(name) for name in self.names]
+
+    def cut(self, data: bytes) -> int:
+        """A `Format.cut`: the end of the last line break that is outside quotes."""
+        end = data.rfind(b"\n") + 1
+        if b'"' in data:
+            cells = re.finditer(_quoted_cell(self.separator, unfinished=True).encode(), data)
+            for start, stop in reversed([cell.span() for cell in cells]):
+                if stop < end:
+                    break
+                end = min(end, data.rfind(b"\n", 0, start) + 1)
+        return end
+
+    def rows(self, block: Block, keys: Iterable[str] | None = None, *, strip: bool = True) -> pl.DataFrame:
+        """The block's rows, as strings under `keys` (default: all), with LINE and CELLS."""
+        text = block_text(block)
+        rows = (
+            split_rows(text, self.separator)
+            .with_columns(pl.col(LINE) + block.first_line, pl.col("cells").list.len().alias(CELLS))
+            .filter(pl.col(LINE) > self.header_line + 1, pl.col("row").str.contains(r"[^\s,;]"))
+        )
+        self._check(rows, block, ends_in_row=not text.endswith("\n"))
+
+        def column(key: str) -> pl.Expr:
+            cell = pl.col("cells").list.get(own.index(key), null_on_oob=True).fill_null("")
+            cell = unescape(cell) if '"' in text else cell
+            if self.separator != "\t":
+                cell = pl.when(cell.str.contains(f"^'{FORMULA}")).then(cell.str.slice(1)).otherwise(cell)
+            return (cell.str.strip_chars() if strip else cell).alias(key)
+
+        own = self.keys
+        wanted = dict.fromkeys(key for key in (own if keys is None else keys) if key and key in own)
+        return rows.select(*map(column, wanted), LINE, CELLS)
+
+    def _check(self, rows: pl.DataFrame, block: Block, ends_in_row: bool) -> None:
+        width = len(self.names)
+        extra = pl.col("cells").list.slice(width).list.join("").str.strip_chars() != ""
+        for line, cells in rows.filter(pl.col(CELLS) > width).filter(extra).select(LINE, CELLS).iter_rows():
+            problem = f"{cells} cells under a header of {width}; quote cells that contain {self.separator!r}"
+            raise DataError(problem, block.file, line)
+        if not block.last or rows.is_empty():
+            return
+        last = rows.row(-1, named=True)
+        # Programs fill every row, so a lone short one without a line break is where a download stopped.
+        lone_short = last[CELLS] < width and rows.height > 1 and (rows[CELLS] < width).sum() == 1
+        open_quote = self.separator != "\t" and any(re.fullmatch('"[^"]*', cell) for cell in last["cells"])
+        if open_quote or (ends_in_row and lone_short):
+            raise DataError("the file ends in the middle of a row; export it again", block.file, last[LINE])
+
+
+def find_layout(head: bytes, headers: Collection[str]) -> Layout | None:
+    """The layout of the table whose header has one of the keys `headers`, if the text starts with one."""
+    text = head.decode(errors="replace") if b"\0" not in head else ""
+    best, best_rank = None, (0, False)
+    for separator in _SEPARATORS:
+        for number, line in enumerate(text.split("\n", MAX_TITLE_ROWS + 1)[: MAX_TITLE_ROWS + 1]):
+            names = _header_cells(line, separator)
+            known = len({key for name in names if len(name) < 80 and (key := header_key(name)) in headers})
+            # A title row can hold a column's name too, but the header has more of them.
+            if known and (rank := (known, len(names) > 1)) > best_rank and len(names) <= MAX_COLUMNS:
+                best, best_rank = Layout(separator, tuple(names), number), rank
+    return best
+
+
+def _header_cells(line: str, separator: str) -> list[str]:
+    cells = re.findall(rf'(?:^|{separator})(?:"((?:[^"]|"")*+)"|([^{separator}]*))', line.rstrip("\r"))
+    return [(quoted or plain).strip() for quoted, plain in cells]
+
+
+def read_sheet(path: PathLike, headers: Collection[str]) -> pl.DataFrame:
+    """A small table as strings, under the keys of its header: the row that has one of `headers`."""
+    data = read_text(path).encode()
+    if not data.strip():
+        raise DataError("the file is empty", str(path))
+    layout = find_layout(data[:HEAD_BYTES], {header_key(name) for name in headers})
+    if layout is None:
+        raise DataError(f"no header row; expected a column named {', '.join(sorted(headers))}", str(path))
+    return layout.rows(Block(data, str(path))).drop(CELLS)
