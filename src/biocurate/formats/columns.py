@@ -1,0 +1,82 @@
+"""Small operations on whole columns of text, which the fast readers are made of."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from biocurate.errors import DataError
+from biocurate.formats.blocks import Block
+
+ITEM = pl.element()
+
+
+def as_text(block: Block, data: bytes | None = None) -> pl.Series:
+    """The block, or `data` made from it, as a column of one string."""
+    try:
+        return pl.Series([block.data if data is None else data]).cast(pl.String)
+    except pl.exceptions.ComputeError:
+        try:
+            block.data.decode()
+        except UnicodeDecodeError as error:
+            raise block.error("not UTF-8 text; save or download it again as UTF-8", error.start) from None
+        raise
+
+
+def tab_rows(block: Block, cells: Mapping[str, int]) -> pl.DataFrame:
+    """The `line` number, `text` and chosen cells of a program's output; null where a row is too short.
+
+    Blank lines and "#" comments are left out. Quotes are ordinary characters.
+    """
+    text = pl.col("text")
+    lines = as_text(block).str.split("\n").explode().str.strip_suffix("\r").to_frame("text")
+    lines = lines.with_row_index("line", block.first_line).filter(text.str.contains(r"^\s*[^#\s]"))
+    parts = lines["text"].str.split("\t")
+    return lines.with_columns(
+        **{name: parts.list.get(place, null_on_oob=True) for name, place in cells.items()}
+    )
+
+
+def check_rows(rows: pl.DataFrame, sound: pl.Expr, block: Block, problem: str) -> None:
+    """Raise for the first of `tab_rows` that is not `sound`."""
+    for line, text in rows.filter(~sound.fill_null(False)).select("line", "text").head(1).rows():
+        raise DataError(f"found {text[:60]!r}: {problem}", block.file, line)
+
+
+def first_match(texts: pl.Series, pattern: str) -> pl.Series:
+    """Each text's first match, or "". Several times faster than a pattern with groups."""
+    return texts.str.extract_all(pattern).list.first().fill_null("")
+
+
+def split(texts: pl.Series, separator: str) -> pl.Series:
+    """Each text's parts, trimmed, without the blank ones."""
+    return filled(texts.str.split(separator).list.eval(ITEM.str.strip_chars()))
+
+
+def filled(lists: pl.Series) -> pl.Series:
+    return lists.list.filter(ITEM != "")
+
+
+def distinct(lists: pl.Series) -> pl.Series:
+    return lists.list.unique(maintain_order=True)
+
+
+def remove(lists: pl.Series, pattern: str) -> pl.Series:
+    """Take every match of `pattern` out of every item."""
+    return lists.list.eval(ITEM.str.replace_all(pattern, ""))
+
+
+def chain(*lists: pl.Series) -> pl.Series:
+    """Each row's lists, end to end."""
+    return pl.select(pl.concat_list(lists)).to_series()
+
+
+def unnest(lists: pl.Series, name: str) -> pl.DataFrame:
+    """One row per item: the `row` that it came from, and the item as `name`."""
+    return lists.to_frame(name).with_row_index("row").explode(name).drop_nulls(name)
+
+
+def nest(items: pl.DataFrame, item: pl.Expr, height: int) -> pl.Series:
+    """The reverse of `unnest`: a list of `item` for each `row` below `height`."""
+    lists = items.select("row", item=item).group_by("row").agg("item")
+    rows = pl.select(row=pl.int_range(height, dtype=pl.UInt32))
+    return rows.join(lists, on="row", how="left", maintain_order="left")["item"].fill_null([])
