@@ -1,6 +1,7 @@
 """Decisions. Rows are only ever added: a change of mind is a later row, and so is an undo."""
 
 import getpass
+import sqlite3
 from collections.abc import Sequence
 
 from biocurate.errors import UsageError
@@ -60,24 +61,29 @@ def decide(
             settle(store, item)
 
 
-def undo(store: Store, curator: str, kind: str) -> list[int]:
-    """Take back a curator's latest action on items of one kind, and return those items."""
+def undo(store: Store, curator: str, kind: str) -> list[sqlite3.Row]:
+    """Take back a curator's latest action on items of one kind, and return its decisions."""
     with store.writing():
-        rows = store.execute(
-            f"""SELECT item, decision FROM {STANDING} WHERE action = (
-                SELECT action FROM {STANDING} s CROSS JOIN items USING (item)
-                WHERE curator = ? AND kind = ? ORDER BY s.decision DESC LIMIT 1
-            )""",
-            (curator, kind),
-        ).fetchall()
+        rows = last_action(store, curator, kind)
         action = _next_action(store)
-        for item, decision in rows:
+        for row in rows:
             store.execute(
-                "INSERT INTO decisions (action, item, label, curator, time, undoes) VALUES (?, ?, 'undo', ?, ?, ?)",
-                (action, item, curator, now(), decision),
+                "INSERT INTO decisions (action, item, label, curator, time, undoes) VALUES (?,?,'undo',?,?,?)",
+                (action, row["item"], curator, now(), row["decision"]),
             )
-            settle(store, item)
-    return [item for item, _ in rows]
+            settle(store, row["item"])
+    return rows
+
+
+def last_action(store: Store, curator: str, kind: str) -> list[sqlite3.Row]:
+    """The decisions that an undo would take back."""
+    return store.execute(
+        f"""SELECT s.*, id, title FROM {STANDING} s JOIN items USING (item) WHERE action = (
+            SELECT action FROM {STANDING} s CROSS JOIN items USING (item)
+            WHERE curator = ? AND kind = ? ORDER BY s.decision DESC LIMIT 1
+        )""",
+        (curator, kind),
+    ).fetchall()
 
 
 def settle(store: Store, item: int) -> None:

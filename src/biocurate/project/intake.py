@@ -155,19 +155,22 @@ class _Intake:
             record = _combine(orjson.loads(duplicate["record"] or "{}"), record)
             kept = self._absorb(kept, duplicate)
         record = _combine(record, arrival.record)
+        if self.role is None and not arrival.record.get("deleted"):
+            record.pop("deleted", None)  # its source has it again; an old file could not tell us that
         self._take_role(kept)
         self._name(item, arrival)
-        self.counts["unchanged" if record == before else "revised"] += 1
-        if record == before:
+        if (flag := _flag(record)) != kept["flag"]:
+            self.store.execute("UPDATE items SET flag = ? WHERE item = ?", (flag, item))
+            self.counts["flagged"] += bool(flag)
+        if record == before or (not before and record.get("deleted")):
+            self.counts["unchanged"] += 1
             return
-        self.counts["flagged"] += _flag(record) != kept["flag"]
-        self.store.execute("UPDATE items SET flag = ? WHERE item = ?", (_flag(record), item))
-        if before or not arrival.record.get("deleted"):
-            self._save(item, record)
-            self.store.execute(
-                "UPDATE items SET kind = ?, id = ?, title = ? WHERE item = ?",
-                (self.kind, record["id"], _title(record), item),
-            )
+        self._save(item, record)
+        self.store.execute(
+            "UPDATE items SET kind = ?, id = ?, title = ? WHERE item = ?",
+            (self.kind, record["id"], _title(record), item),
+        )
+        self.counts["revised"] += 1
 
     def _absorb(self, kept: sqlite3.Row, duplicate: sqlite3.Row) -> sqlite3.Row:
         item, gone = kept["item"], duplicate["item"]

@@ -77,6 +77,11 @@ def vetoes(store: Store) -> pl.DataFrame:
     )
 
 
+def held(store: Store) -> pl.DataFrame:
+    """The `id`, `kind` and `source` of what the curator's database holds, with a record or without."""
+    return store.frame("SELECT id, kind, source FROM items WHERE role = 'positive' ORDER BY item")
+
+
 def missing(store: Store) -> pl.DataFrame:
     """The `id`, `kind`, `role`, `source` and `flag` of the items that are known only by an id."""
     return store.frame("SELECT id, kind, role, source, flag FROM items WHERE title IS NULL ORDER BY item")

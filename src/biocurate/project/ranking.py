@@ -40,8 +40,7 @@ class Ranker:
 
     def retrain(self, store: Store, *, method: str, expire_days: int, kind: str | None = None) -> None:
         with FileLock(store.folder / ".ranking.lock"):
-            kinds = [kind] if kind else store.frame("SELECT DISTINCT kind FROM items")["kind"].to_list()
-            for each in kinds:
+            for each in [kind] if kind else store.kinds():
                 if each == "calls":
                     scored, calibrated = _score_calls(store, _items(store, each, expire_days)), True
                 else:
@@ -130,8 +129,8 @@ def _publish(store: Store, kind: str, scored: pl.DataFrame, calibrated: bool) ->
         .with_row_index("place")
     )
     with store.writing(bulk=True):
-        sql = "INSERT INTO rankings (kind, time, calibrated) VALUES (?, ?, ?)"
-        ranking = store.execute(sql, (kind, now(), calibrated)).lastrowid
+        sql = "INSERT INTO rankings (kind, time, calibrated, expired) VALUES (?, ?, ?, ?)"
+        ranking = store.execute(sql, (kind, now(), calibrated, rows["expired"].sum())).lastrowid
     for piece in rows.iter_slices(_PIECE):
         values = piece.rows()
         with store.writing(bulk=True):

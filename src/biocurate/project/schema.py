@@ -33,7 +33,9 @@ CREATE TABLE items (
     flag TEXT NOT NULL DEFAULT '',      -- retracted or deleted
     decision INTEGER                    -- the latest that has not been undone
 );
-CREATE INDEX items_by_ticket ON items (batch, ticket) WHERE decision IS NULL;
+CREATE INDEX items_unread ON items (kind, batch, ticket)
+    WHERE decision IS NULL AND role = 'candidate' AND title IS NOT NULL AND flag != 'deleted';
+CREATE INDEX items_by_kind ON items (kind);
 CREATE INDEX items_decided ON items (kind, decision) WHERE decision IS NOT NULL;
 
 -- Apart from the items, so that scanning those stays quick.
@@ -75,7 +77,8 @@ CREATE TABLE rankings (
     ranking INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
     time TEXT NOT NULL,
-    calibrated INTEGER NOT NULL,
+    calibrated INTEGER NOT NULL,        -- its scores are chances
+    expired INTEGER NOT NULL,           -- how many items it took out of the queue
     current INTEGER NOT NULL DEFAULT 0
 );
 

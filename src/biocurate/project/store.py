@@ -12,7 +12,7 @@ import polars as pl
 
 from biocurate.errors import DataError
 from biocurate.files import PathLike, replace_whole
-from biocurate.project.schema import APPLICATION_ID, SCHEMA, VERSION
+from biocurate.project.schema import APPLICATION_ID, KINDS, SCHEMA, VERSION
 
 FILE_NAME = "biocurate.sqlite"
 _PATIENCE_SECONDS = 60
@@ -129,6 +129,10 @@ class Store:
                         raise
         finally:
             self.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+
+    def kinds(self) -> list[str]:
+        """The kinds of item that the project has."""
+        return [kind for kind in KINDS if self.value("SELECT 1 FROM items WHERE kind = ? LIMIT 1", [kind])]
 
     def lookup(self, identifier: str, kind: str | None = None) -> list[int]:
         """The items that have this id, or else had it or go by it elsewhere."""

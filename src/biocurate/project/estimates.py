@@ -1,0 +1,71 @@
+"""How many relevant items are still unread, and whether it is reasonable to stop reading."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from biocurate.triage.measures import Flags
+
+DRY_RUN = 30  # so many misses in a row put the next card's chance under 10%
+GOOD_RECALL = 0.95
+_PLAUSIBLE = np.log(1 / 20)
+
+Advice = Literal["finished", "enough", "dry", "continue"]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Where the reading of a batch stands. From `low` to `high` relevant items are left (95% interval)."""
+
+    size: int
+    read: int
+    found: int
+    audited: int
+    audit_hits: int
+    misses_in_a_row: int
+    left: int
+    low: int
+    high: int
+
+    @property
+    def unread(self) -> int:
+        return self.size - self.read
+
+    @property
+    def advice(self) -> Advice:
+        if not self.unread:
+            return "finished"
+        if self.found >= GOOD_RECALL * (self.found + self.high):
+            return "enough"
+        audit_objects = self.found < GOOD_RECALL * (self.found + self.low)
+        return "dry" if self.misses_in_a_row >= DRY_RUN and not audit_objects else "continue"
+
+
+def outlook(size: int, relevant: Flags, audit: Flags) -> Outlook:
+    """Estimate from the items read so far, in order, out of `size`; `audit` marks those drawn at random.
+
+    When an audit item was drawn, the unread items held those that are left now and those found since. That
+    gives its chance of being relevant for every possible number left, however the other items were chosen.
+    The interval holds each number that makes the audit at least a twentieth as likely as the best does.
+    """
+    left = np.arange(size - len(relevant) + 1)
+    found_since = np.cumsum(relevant[::-1])[::-1]
+    log_likelihood = np.zeros(len(left))
+    with np.errstate(divide="ignore"):
+        for turn in np.flatnonzero(audit):
+            chance = (left + found_since[turn]) / (size - turn)
+            log_likelihood += np.log(chance if relevant[turn] else 1 - chance)
+    plausible = np.flatnonzero(log_likelihood >= log_likelihood.max() + _PLAUSIBLE)
+    ranked = relevant[~audit]
+    return Outlook(
+        size=size,
+        read=len(relevant),
+        found=int(relevant.sum()),
+        audited=int(audit.sum()),
+        audit_hits=int(relevant[audit].sum()),
+        misses_in_a_row=int(np.append(ranked[::-1], True).argmax()),
+        left=int(log_likelihood.argmax()),
+        low=int(plausible[0]),
+        high=int(plausible[-1]),
+    )
