@@ -42,6 +42,14 @@ def check_rows(rows: pl.DataFrame, sound: pl.Expr, block: Block, problem: str) -
         raise DataError(f"found {text[:60]!r}: {problem}", block.file, line)
 
 
+def last_row_lacks(block: Block, pattern: str) -> pl.Expr:
+    """True for a file's last row if it has neither a line break nor the `pattern` of a whole row."""
+    if not block.last or block.data.endswith(b"\n"):
+        return pl.lit(False)
+    is_last = pl.col("line") == block.first_line + block.data.count(b"\n")
+    return is_last & ~pl.col("text").str.contains(pattern)
+
+
 def first_match(texts: pl.Series, pattern: str) -> pl.Series:
     """Each text's first match, or "". Several times faster than a pattern with groups."""
     return texts.str.extract_all(pattern).list.first().fill_null("")

@@ -109,8 +109,8 @@ class _FlatEntries(Entries):
 
     @property
     def genes(self) -> pl.Series:
-        names = self._paragraph("GN").str.replace_all(rf"{EVIDENCE_TAG}|(?:^| )(?:and )?[A-Za-z]+=", "")
-        return split(names.str.replace_all(", | OR | AND ", ";"), ";")
+        names = self._paragraph("GN").str.replace_all(rf"{EVIDENCE_TAG}|\b(?:and )?[A-Za-z]+=|;$", "")
+        return split(names.str.replace_all("[,;] | OR | AND ", "\n"), "\n")
 
     @property
     def organism(self) -> pl.Series:
