@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from biocurate.cli.main import main
+from biocurate.sources.settings import DEFAULT_URLS, url_variable
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -27,7 +28,10 @@ def data():
 
 @pytest.fixture(autouse=True)
 def _isolated_user(monkeypatch, tmp_path_factory):
-    monkeypatch.delenv("BIOCURATE_VOCAB", raising=False)
+    for variable in ("BIOCURATE_VOCAB", "NCBI_API_KEY", "NCBI_EMAIL"):
+        monkeypatch.delenv(variable, raising=False)
+    for service in DEFAULT_URLS:  # nothing listens on port 0, so no test can reach a real service
+        monkeypatch.setenv(url_variable(service), "http://127.0.0.1:0")
     monkeypatch.setenv("BIOCURATE_CACHE", str(tmp_path_factory.mktemp("cache")))
 
 

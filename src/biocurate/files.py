@@ -8,6 +8,7 @@ from pathlib import Path
 from biocurate.errors import DataError
 
 PathLike = str | os.PathLike[str]
+DRAFT_PREFIX = ".partial-"
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def replace_whole(path: PathLike) -> Iterator[Path]:
     if not target.parent.is_dir():
         raise DataError(f"the folder {named.parent} does not exist; create it first", str(path))
     # The name ends as the target's does, so that writers can choose a compression by it.
-    draft = target.with_name(f".partial-{os.urandom(4).hex()}-{target.name}")
+    draft = target.with_name(f"{DRAFT_PREFIX}{os.urandom(4).hex()}-{target.name}")
     try:
         yield draft
         with draft.open("rb+") as written:

@@ -4,8 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
+
+from biocurate.errors import ServiceError, UsageError
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -40,3 +42,21 @@ def map_shards(
         finally:
             for future in pending:
                 future.cancel()
+
+
+@contextmanager
+def cluster(scheduler: str) -> Iterator[Executor]:
+    """An executor on the Dask scheduler at this address. Dask redoes the shards of a worker that dies."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise UsageError("--scheduler needs Dask; install biocurate with its 'cluster' extra") from None
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise ServiceError(f"no Dask scheduler at {scheduler} ({error}); start one: dask scheduler") from None
+    with client:
+        try:
+            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        except KilledWorker as error:
+            raise ServiceError(f"workers keep dying on one file; give them more memory ({error})") from None

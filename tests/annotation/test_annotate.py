@@ -133,7 +133,8 @@ def test_a_sample_sheet_places_each_genome(cli, model, genome, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("taxon", "said"), [("9606", "prokaryotes"), ("10239", "prokaryotes"), ("Archea", "Archaea")]
+    ("taxon", "said"),
+    [("9606", "prokaryotes"), ("10239", "prokaryotes"), ("Proteobacterai", "Proteobacteria")],
 )
 def test_a_wrong_taxon_is_refused_in_one_line_with_no_output(cli, model, genome, tmp_path, taxon, said):
     outcome = cli("annotate", genome, "--model", model, "--taxon", taxon, "-o", tmp_path / "out.tsv")

@@ -17,7 +17,7 @@ _REALMS = {"prokaryotes": ("2", "2157"), "eukaryotes": ("2759",), "viruses": ("1
 class Placer:
     """A protein's own organism comes first, then its genome's row in `samples`, then `taxon`."""
 
-    COLUMNS = ("source", "taxon_id", "lineage", "lineage_ids")
+    COLUMNS = ("source", "taxon_id", "organism", "lineage", "lineage_ids")
 
     def __init__(
         self, taxonomy: Taxonomy, domains: Collection[str], taxon: str | int | None, samples: pl.DataFrame
@@ -56,12 +56,7 @@ class Placer:
             condition for rule in rules for clause in rule.clauses for condition in clause.conditions
         }
         negated = {id for each in conditions if each.field == "taxon" and each.negated for id in each.values}
-        placed = self._taxonomy.place(
-            pl.DataFrame({"taxon_id": sorted(negated)}, schema={"taxon_id": pl.String}).with_columns(
-                lineage=pl.lit([], dtype=pl.List(pl.String)), lineage_ids=pl.lit([], dtype=pl.List(pl.String))
-            )
-        )
-        return {id: tuple(lineage) for id, lineage in placed.select("taxon_id", "lineage_ids").iter_rows()}
+        return {id: tuple(self._taxonomy.lineage(id)) for id in sorted(negated)}
 
     def _resolve(self, samples: pl.DataFrame) -> dict[str, str]:
         """Each genome's taxon id. One that cannot be placed does not stop the others."""

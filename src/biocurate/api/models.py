@@ -6,7 +6,7 @@ from importlib.resources import as_file, files
 from biocurate.errors import DataError
 from biocurate.files import PathLike
 from biocurate.formats.model_json import is_model, parse_model
-from biocurate.formats.reading import open_bytes
+from biocurate.formats.streams import open_bytes
 from biocurate.rules import Model
 
 MAX_MODEL_BYTES = 2**30

@@ -1,30 +1,26 @@
 """Streaming work over many records: in threads here, or file by file on a Dask cluster."""
 
-import json
-import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from hashlib import blake2b
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
 from biocurate import __version__, progress
-from biocurate.errors import DataError, ServiceError, UsageError
-from biocurate.files import PathLike, refuse_overwrite, replace_whole
-from biocurate.formats.reading import Input, Inputs, as_list, map_records, source_name
+from biocurate.api.result_folder import InputFile, ResultFolder
+from biocurate.errors import UsageError
+from biocurate.files import PathLike, refuse_overwrite
+from biocurate.formats.reading import Inputs, as_list, map_records, source_names
 from biocurate.formats.writing import write_table
-from biocurate.parallel import map_shards
+from biocurate.parallel import cluster, map_shards
 from biocurate.tables import Table
 
-log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
-_RECEIPTS = ".biocurate"
 _FILES_IN_FLIGHT = 256
 
 
@@ -38,7 +34,7 @@ class Part:
 
 Work = Callable[[pl.DataFrame], Part]
 Check = Callable[[Counter[str]], None]
-Job = Callable[[Inputs], Iterator[Part]]
+Job = Callable[[InputFile], Iterator[Part]]
 
 
 def spread(
@@ -50,10 +46,10 @@ def spread(
     scheduler: str | None = None,
 ) -> Iterator[Part]:
     """Yield `work(frame)` for each block of the inputs, in order, wherever it is computed."""
-    job = partial(map_records, work=work, table=table, columns=columns)
     if scheduler is None:
-        yield from job(inputs)
+        yield from map_records(inputs, work, table=table, columns=columns)
     else:
+        job = partial(_parts_of, work=work, table=table, columns=columns)
         for parts in _map_files(partial(_all_parts, job), _files(inputs), scheduler):
             yield from parts
 
@@ -78,9 +74,12 @@ def deliver(
     """
     inputs = as_list(inputs)
     if output is not None and (str(output).endswith(("/", os.sep)) or Path(output).is_dir()):
-        job = partial(map_records, work=work, table=table, columns=columns)
-        folder = _Folder(Path(output).absolute(), format or "tsv", f"{__version__} {format} {settings}")
-        check(counts := folder.fill(job, _files(inputs), scheduler))
+        job = partial(_parts_of, work=work, table=table, columns=columns)
+        folder = ResultFolder(Path(output).absolute(), format or "tsv", f"{__version__} {settings}")
+        counts, files = folder.resume(_files(inputs))
+        counts = sum(_map_files(partial(_make_result, folder, job), files, scheduler), counts)
+        folder.remove_drafts()
+        check(counts)
         return counts
     refuse_overwrite(output, inputs)
     parts = spread(inputs, work, table=table, columns=columns, scheduler=scheduler)
@@ -102,86 +101,36 @@ def _write(
     return counts
 
 
-def _all_parts(job: Job, file: Path) -> list[Part]:
+def _parts_of(file: InputFile, **how: Any) -> Iterator[Part]:
+    return map_records(file.path, sources=[file.source], **how)
+
+
+def _all_parts(job: Job, file: InputFile) -> list[Part]:
     return list(job(file))
 
 
-def _files(inputs: Inputs) -> list[Path]:
-    def file(given: Input) -> Path:
-        if isinstance(given, pl.DataFrame) or given == "-":
-            raise UsageError("a cluster or an output folder needs input files, not stdin or a frame")
-        return Path(given).absolute()
-
-    return [file(given) for given in as_list(inputs)]
+def _make_result(folder: ResultFolder, job: Job, file: InputFile) -> Counter[str]:
+    with folder.result(file) as (path, counts):
+        counts.update(_write(job(file), path, folder.format))
+    return counts
 
 
-def _map_files(work: Callable[[Path], Result], files: list[Path], scheduler: str | None) -> Iterator[Result]:
+def _files(inputs: Inputs) -> list[InputFile]:
+    paths = [given for given in as_list(inputs) if not isinstance(given, pl.DataFrame) and given != "-"]
+    if len(paths) < len(as_list(inputs)):
+        raise UsageError("a cluster or an output folder needs input files, not stdin or a frame")
+    return [
+        InputFile(Path(path).absolute(), name) for path, name in zip(paths, source_names(paths), strict=True)
+    ]
+
+
+def _map_files(
+    work: Callable[[InputFile], Result], files: list[InputFile], scheduler: str | None
+) -> Iterator[Result]:
     if scheduler is None:
         yield from map(work, files)
         return
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise UsageError('--scheduler needs Dask: pip install "biocurate[cluster]"') from None
-    try:
-        client = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise ServiceError(f"no Dask scheduler at {scheduler} ({error}); start one: dask scheduler") from None
-    with client, progress.track("files", len(files)) as advance:
-        executor = client.get_executor(pure=False)  # type: ignore[no-untyped-call]
-        try:
-            for result in map_shards(work, files, executor, ahead=_FILES_IN_FLIGHT):
-                advance(1)
-                yield result
-        except KilledWorker as error:
-            raise ServiceError(f"workers keep dying on one file; give them more memory ({error})") from None
-
-
-@dataclass(frozen=True)
-class _Folder:
-    """Results by input file. A receipt, written after each result, says what it was made from."""
-
-    path: Path
-    format: str
-    settings: str
-
-    def fill(self, job: Job, files: list[Path], scheduler: str | None) -> Counter[str]:
-        files = list(dict.fromkeys(files))
-        (self.path / _RECEIPTS).mkdir(parents=True, exist_ok=True)
-        receipts = {
-            path.stem: json.loads(path.read_bytes()) for path in (self.path / _RECEIPTS).glob("[!.]*")
-        }
-        names = {self._name(file) for file in files}
-        if any(name not in names or each["settings"] != self.settings for name, each in receipts.items()):
-            raise DataError("holds results of other inputs or options; name a new folder", str(self.path))
-        done = {file: each for file in files if (each := receipts.get(self._name(file)))}
-        done = {file: each for file, each in done.items() if self._is_current(file, each["input"])}
-        if done:
-            log.info("Resuming: %s of %s files are done already.", f"{len(done):,}", f"{len(files):,}")
-        counts = [Counter(receipt["counts"]) for receipt in done.values()]
-        counts += _map_files(
-            partial(self._make, job), [file for file in files if file not in done], scheduler
-        )
-        for leftover in self.path.rglob(".partial-*"):
-            leftover.unlink(missing_ok=True)
-        return sum(counts, Counter())
-
-    def _make(self, job: Job, file: Path) -> Counter[str]:
-        stamp = _stamp(file)
-        counts = _write(job(file), self.path / self._name(file), self.format)
-        with replace_whole(self.path / _RECEIPTS / f"{self._name(file)}.json") as draft:
-            receipt = {"settings": self.settings, "input": stamp, "counts": counts}
-            draft.write_text(json.dumps(receipt, sort_keys=True), encoding="utf-8")
-        return counts
-
-    def _is_current(self, file: Path, stamp: list[int]) -> bool:
-        return stamp == _stamp(file) and (self.path / self._name(file)).exists()
-
-    def _name(self, file: Path) -> str:
-        place = blake2b(os.fsencode(file), digest_size=4).hexdigest()
-        return f"{source_name(file).lstrip('.')}-{place}.{self.format}"
-
-
-def _stamp(file: Path) -> list[int]:
-    status = file.stat()
-    return [status.st_size, status.st_mtime_ns]
+    with cluster(scheduler) as executor, progress.track("files", len(files)) as advance:
+        for result in map_shards(work, files, executor, ahead=_FILES_IN_FLIGHT):
+            advance(1)
+            yield result

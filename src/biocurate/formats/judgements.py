@@ -4,7 +4,7 @@ import polars as pl
 
 from biocurate.errors import DataError
 from biocurate.files import PathLike
-from biocurate.formats.identifiers import classify
+from biocurate.formats.identifiers import with_types
 from biocurate.formats.sheets import read_sheet
 
 _SPELLINGS = {
@@ -43,7 +43,7 @@ def read_judgements(path: PathLike) -> pl.DataFrame:
     sheet = read_sheet(path, {"id"})
     if "label" not in sheet.columns:
         raise DataError("has no 'label' column; fill in the sheet that 'triage sample' draws", str(path))
-    judged = sheet.select(id=classify(sheet["id"])["id"], verdict=verdicts(sheet, str(path)))
+    judged = with_types(sheet.select("id", verdicts(sheet, str(path)))).select("id", "verdict")
     judged = judged.drop_nulls().unique(maintain_order=True)
     if clashes := judged.filter(pl.col("id").is_duplicated())["id"].to_list():
         raise DataError(f"{clashes[0]} has two different labels; keep one", str(path))
