@@ -65,7 +65,7 @@ class Config:
     )
     method: str = _setting("default", "review", "The ranking method; see `biocurate triage rank --help`.")
     audit_share: float = _setting(
-        0.05, "review", "The share of cards drawn at random, which keeps the estimates honest.", (0, 1)
+        0.1, "review", "The share of cards drawn at random, which keeps the estimates honest.", (0, 1)
     )
     expire_days: int = _setting(
         60, "review", "Unread low scorers leave the queue after this long, and stay searchable.", (1, 36_500)
@@ -113,11 +113,11 @@ def load_config(folder: PathLike) -> Config:
     return Config(**values, urls=urls)
 
 
-def create_config(folder: PathLike, template: str | None = None, **values: object) -> None:
-    """Write a commented file with every setting: `values`, else the template's, else the default."""
+def config_text(title: str, template: str | None = None, **values: object) -> str:
+    """A commented file with every setting: `values`, else the template's, else the default."""
     if template is not None and template not in TEMPLATES:
         raise UsageError(f"there is no template {template!r}; choose from: {', '.join(TEMPLATES)}")
-    config = replace(TEMPLATES[template] if template else Config(), name=Path(folder).resolve().name)
+    config = replace(TEMPLATES[template] if template else Config(), name=title)
     lines = ["# A biocurate project. Edit freely: changes apply from the next update.", f"format = {FORMAT}"]
     for name, setting in _SETTINGS.items():
         if (header := f"[{setting.metadata['section']}]") not in lines:
@@ -126,18 +126,22 @@ def create_config(folder: PathLike, template: str | None = None, **values: objec
         lines.append(f"{name} = {_toml(_checked(name, values.get(name, getattr(config, name)))).as_string()}")
     lines += ["", "[urls]", "# To use a mirror, remove the # and change the address. API keys never go here."]
     lines += [f'# {service} = "{url}"' for service, url in DEFAULT_URLS.items()]
-    _write(Path(folder, CONFIG_FILE), "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
+
+
+def write_config(folder: PathLike, text: str) -> None:
+    with replace_whole(Path(folder, CONFIG_FILE)) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def edit_config(folder: PathLike, **values: object) -> Config:
     """Change some settings, keeping the rest of the file as it is, and return them all."""
     load_config(folder)
-    path = Path(folder, CONFIG_FILE)
-    document = _read(path)
+    document = _read(Path(folder, CONFIG_FILE))
     for name, value in values.items():
         section = document.setdefault(_SETTINGS[name].metadata["section"], tomlkit.table())
         section[name] = _toml(_checked(name, value))
-    _write(path, document.as_string())
+    write_config(folder, document.as_string())
     return load_config(folder)
 
 
@@ -150,11 +154,6 @@ def _read(path: Path) -> tomlkit.TOMLDocument:
     except (TOMLKitError, UnicodeDecodeError) as error:
         advice = "put a query that has \"double quotes\" inside 'single quotes'"
         raise DataError(f"is not valid UTF-8 TOML ({error}); {advice}", str(path)) from None
-
-
-def _write(path: Path, text: str) -> None:
-    with replace_whole(path) as draft:
-        draft.write_text(text, encoding="utf-8")
 
 
 def _toml(value: Any) -> tomlkit.items.Item:

@@ -123,6 +123,16 @@ def counts(store: Store) -> pl.DataFrame:
     return store.frame(sql, (), **dict.fromkeys(states, pl.Int64))
 
 
+def has_candidates(store: Store) -> bool:
+    """Whether a record has ever been put up for review."""
+    return bool(store.value("SELECT 1 FROM items WHERE role = 'candidate' AND title IS NOT NULL LIMIT 1"))
+
+
+def state(store: Store) -> str:
+    """Text that changes whenever items or decisions do."""
+    return f"{store.mark('revision')} {store.value('SELECT max(decision) FROM decisions')}"
+
+
 def _table(store: Store, sql: str) -> pl.DataFrame:
     frame = store.frame(sql, score=pl.Float64, novelty=pl.Float64, audit=pl.Boolean, disputed=pl.Boolean)
     links = [link(kind, identifier) for kind, identifier in frame.select("kind", "id").iter_rows()]
