@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -14,11 +13,11 @@ import polars as pl
 from biocurate import progress
 from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike
-from biocurate.formats.blocks import HEAD_BYTES, Block, Format, read_blocks
+from biocurate.formats.blocks import HEAD_BYTES, read_blocks
 from biocurate.formats.detection import detect
 from biocurate.formats.identifiers import IDS, classify, fetch_commands
 from biocurate.formats.parquet import PARQUET_MAGIC, parquet_columns, read_slices
-from biocurate.formats.record_tables import Columns, match_columns, no_records_error
+from biocurate.formats.record_tables import match_columns, no_records_error
 from biocurate.formats.sheets import open_text
 from biocurate.formats.streams import open_bytes as open_bytes
 from biocurate.formats.streams import resume, seekable_path
