@@ -1,22 +1,26 @@
 """Sample sheets: a plain table of genomes and taxa, GTDB-Tk's summaries and CheckM2's report."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
 from biocurate.errors import DataError
 from biocurate.files import PathLike
-from biocurate.formats.reading import source_name
-from biocurate.formats.sheets import header_key, read_sheet
+from biocurate.formats.reading import source_names
+from biocurate.formats.sheets import LINE, read_sheet
 
-# The headers that may hold each fact; the first that a row fills in wins.
-_GENOME = ("user_genome", "source", "genome", "genome id", "sample", "sample id", "bin", "bin id", "file", "name")
+# The headers, as `sheets.header_key` spells them, that may hold each fact. The first that is there wins.
+_GENOME = (
+    *("usergenome", "source", "genome", "genomeid", "genomename", "sample", "sampleid", "samplename"),
+    *("bin", "binid", "mag", "file", "filename", "name", "id"),
+)
 _TAXON = (
-    *("taxon id", "taxid", "tax id", "ncbi taxid", "ncbi taxon id", "taxonomy id", "taxon"),
-    *("classification", "lineage", "taxonomy", "organism", "species", "scientific name"),
+    *("taxonid", "taxid", "ncbitaxid", "ncbitaxonid", "taxonomyid", "taxon"),
+    *("classification", "lineage", "taxonomy", "organism", "species", "scientificname"),
 )
 _PERCENTAGES = ("completeness", "contamination")
-_MISSING = ("", "n/a", "na", "-", "none", "unknown", "unclassified")
+_MISSING = ("", "n/a", "#n/a", "na", "nan", "null", "-", "none", "unknown", "unclassified")
 _SCHEMA = {"source": pl.String, "taxon": pl.String, "completeness": pl.Float64, "contamination": pl.Float64}
 
 
@@ -27,45 +31,36 @@ def read_samples(paths: Iterable[PathLike]) -> pl.DataFrame:
     """
     genomes: dict[str, dict[str, object]] = {}
     for path in paths:
-        for source, facts in _rows(path):
+        for source, line, facts in _rows(path):
             known = genomes.setdefault(source, {"source": source})
             for fact, value in facts.items():
                 if known.setdefault(fact, value) != value:
-                    clash = f"gives {source} the {fact} {value}, but an earlier row or sheet gives {known[fact]}"
-                    raise DataError(f"{clash}; keep one of them", str(path))
+                    clash = f"{source} has the {fact} {value} here, but {known[fact]} earlier"
+                    raise DataError(f"{clash}; keep one of them", str(path), line)
     return pl.DataFrame(list(genomes.values()), schema=_SCHEMA)
 
 
-def _rows(path: PathLike) -> Iterable[tuple[str, dict[str, object]]]:
-    sheet = read_sheet(path, [header_key(name) for name in (*_GENOME, *_TAXON, *_PERCENTAGES)])
-    genome, taxon = _present(sheet, _GENOME), _present(sheet, _TAXON)
-    if not genome or not (taxon or _present(sheet, _PERCENTAGES)):
+def _rows(path: PathLike) -> Iterator[tuple[str, int, dict[str, object]]]:
+    sheet = read_sheet(path, (*_GENOME, *_TAXON, *_PERCENTAGES))
+    genome = next((key for key in _GENOME if key in sheet.columns), None)
+    if genome is None or not {*_TAXON, *_PERCENTAGES} & set(sheet.columns):
+        found = ", ".join(sheet.drop(LINE).columns[:8])
         raise DataError(
-            f"a sample sheet needs a 'genome' column and a 'taxon' or 'completeness' column; "
-            f"found {', '.join(sheet.columns[:8])}",
+            f"a sample sheet needs the columns 'genome' and 'taxon' (or 'completeness'); found {found}",
             str(path),
         )
-    for row in sheet.iter_rows(named=True):
-        name = (row[genome[0]] or "").strip()
-        if not name:
-            continue
-        cells = {key: text for key, cell in row.items() if (text := (cell or "").strip()).lower() not in _MISSING}
-        facts: dict[str, object] = {
-            key: _percentage(cells[key], f"the {key} of {name}", path) for key in _PERCENTAGES if key in cells
+    sheet = sheet.filter(pl.col(genome) != "")
+    for source, row in zip(source_names(sheet[genome].to_list()), sheet.iter_rows(named=True), strict=True):
+        given = {
+            key: row[key] for key in (*_TAXON, *_PERCENTAGES) if row.get(key, "").lower() not in _MISSING
         }
-        if taxa := [cells[key] for key in taxon if key in cells]:
+        facts: dict[str, object] = {}
+        if taxon := next((given[key] for key in _TAXON if key in given), None):
             # GTDB-Tk writes "Unclassified Bacteria", and spreadsheets turn 562 into 562.0.
-            facts["taxon"] = taxa[0].removeprefix("Unclassified ").removesuffix(".0")
-        yield source_name(name), facts
-
-
-def _present(sheet: pl.DataFrame, headers: Sequence[str]) -> list[str]:
-    return [key for key in map(header_key, headers) if key in sheet.columns]
-
-
-def _percentage(text: str, what: str, path: PathLike) -> float:
-    try:
-        value = float(text.removesuffix("%").replace(",", "."))
-    except ValueError:
-        raise DataError(f"{what} is {text!r}; give a percentage such as 97.5", str(path)) from None
-    return value
+            facts["taxon"] = re.sub(r"^Unclassified |(?<=\d)[.,]0+$", "", taxon)
+        for key in (key for key in _PERCENTAGES if key in given):
+            if not (number := re.fullmatch(r"(\d+(?:[.,]\d*)?)\s*%?", given[key])):
+                problem = f"the {key} of {source} is {given[key]!r}; give a percentage such as 97.5"
+                raise DataError(problem, str(path), row[LINE])
+            facts[key] = float(number[1].replace(",", "."))
+        yield source, row[LINE], facts

@@ -1,0 +1,75 @@
+"""What a genome's file could have shown, so that a rule's silence is not mistaken for an absence."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import polars as pl
+
+# With all of these, a scan can show any InterPro entry. (SFLD matches too seldom to tell whether it ran.)
+MEMBER_DATABASES = frozenset(
+    {"CDD", "Gene3D", "Hamap", "NCBIfam", "PANTHER", "PIRSF", "PRINTS", "Pfam"}
+    | {"ProSitePatterns", "ProSiteProfiles", "SMART", "SUPERFAMILY"}
+)
+# Whole annotations give an EC number to a fifth of the proteins or more; Bakta's light database to none.
+_FEW = 0.05
+# Among this many entries, the highest accession dates the InterPro release.
+_ENTRIES_TO_DATE = 500
+_DATABASE_PREFIX = re.compile(r"[A-Za-z]*")
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The evidence in one genome's proteins."""
+
+    COLUMNS = ("interpro", "signatures", "analyses", "ec")
+
+    proteins: int
+    basis: str  # "signatures" or "ec": what its calls rest on
+    informative: int  # proteins that have such evidence
+    missing_analyses: frozenset[str]
+    member_prefixes: frozenset[str]  # such as "PF" and "MF": the member databases whose accessions it gives
+    newest_entry: str | None
+
+    @classmethod
+    def of(cls, proteins: pl.DataFrame) -> "Scan":
+        entries, members, analyses = (
+            proteins[column].explode().drop_nulls().unique()
+            for column in ("interpro", "signatures", "analyses")
+        )
+        signed = int((proteins["interpro"].list.len() + proteins["signatures"].list.len() > 0).sum())
+        numbered = int((proteins["ec"].list.len() > 0).sum())
+        ran = {name.replace("TIGRFAM", "NCBIfam") for name in analyses}
+        prefixes = members.str.extract(f"^({_DATABASE_PREFIX.pattern})")
+        return cls(
+            proteins=proteins.height,
+            basis="signatures" if signed else "ec",
+            informative=signed or numbered,
+            # UniProtKB names no analyses, and runs them all.
+            missing_analyses=MEMBER_DATABASES - ran if ran else frozenset(),
+            member_prefixes=frozenset(prefixes),
+            newest_entry=max(entries) if entries.len() >= _ENTRIES_TO_DATE else None if entries.len() else "",
+        )
+
+    @property
+    def sparse(self) -> bool:
+        return self.informative < _FEW * self.proteins
+
+    def could_show(self, signature: str) -> bool:
+        """Whether a protein that has this signature would be seen to have it. In doubt, no."""
+        if not signature.startswith("IPR"):
+            return _DATABASE_PREFIX.findall(signature)[0] in self.member_prefixes
+        if self.newest_entry is not None and signature > self.newest_entry:
+            return False
+        if not self.missing_analyses:
+            return True
+        return not self.missing_analyses.issuperset(_sufficient_analyses().get(signature, ()))
+
+
+@cache
+def _sufficient_analyses() -> dict[str, list[str]]:
+    """For the InterPro entries that we have seen matched, the analyses that are each enough to find them."""
+    table = pl.read_csv((files("biocurate") / "data" / "entry_analyses.tsv.gz").read_bytes(), separator="\t")
+    known = table.filter(pl.col("analysis").is_in(list(MEMBER_DATABASES)))
+    return dict(known.group_by("entry").agg("analysis").iter_rows())

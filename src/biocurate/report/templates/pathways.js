@@ -1,0 +1,217 @@
+// The pathways report: the heat map, one pathway's steps, a genome's routes and the calls.
+"use strict";
+
+const { genomes, pathways, routes, reasons, grounds, names } = JSON.parse(document.getElementById("data").textContent);
+const FIRST_COLUMNS = 36;
+const byId = (id) => document.getElementById(id);
+const figureNamed = (name) => document.querySelector(`figure[data-name="${name}"]`);
+const boxes = [...document.querySelectorAll("#choices input")];
+
+for (const genome of genomes) {
+  genome.calls = genome.proteins.map((protein, call) => ({ protein, ...grounds[genome.grounds[call]] }));
+  genome.members = new Map();
+  for (const call of genome.calls.filter((each) => !each.regulation)) {
+    genome.members.set(call.route, [...(genome.members.get(call.route) ?? []), call]);
+  }
+}
+
+// A genome has a digit for each step of the model: the number of its reason, of which 2 and up are unknown.
+const stepsOf = (route) => Array.from({ length: routes[route].steps }, (_, step) => routes[route].first + step);
+const stateOf = (genome, step) => Math.min(+genome.steps[step], 2);
+const membersOf = (genome, route) => genome.members.get(route) ?? [];
+
+function tally(genome, route) {
+  const counts = [0, 0, 0];
+  if (route !== null) for (const step of stepsOf(route)) counts[stateOf(genome, step)] += 1;
+  return { counts, seen: membersOf(genome, route).length };
+}
+
+function share(genome, route) {
+  return route === null ? 0 : tally(genome, route).counts[0] / (routes[route].steps || 1);
+}
+
+function inWords(genome, route) {
+  const { counts, seen } = tally(genome, route);
+  if (route === null) return "No protein seen; without steps, that is no proof of absence";
+  if (!routes[route].steps) return `Proteins seen: ${seen}`;
+  return `${routes[route].name}\n${counts.map((count, state) => `${count} ${STATES[state]}`).join(", ")}`;
+}
+
+// The heat map
+
+function drawHeatMap() {
+  const chosen = boxes.filter((box) => box.checked).map((box) => +box.value);
+  const columns = chosen.flatMap((pathway) => {
+    const { name, category } = pathways[pathway];
+    if (!byId("every-route").checked) return [{ name, group: category, pathway }];
+    return pathways[pathway].routes.map((route) => ({ name: routes[route].name, group: name, pathway, route }));
+  });
+  const routeAt = (genome, column) => column.route ?? genome.best[column.pathway];
+  byId("chosen").textContent = chosen.length;
+  drawGrid(figureNamed("pathways"), genomes, columns, {
+    cell: (genome, column) => tally(genome, routeAt(genome, column)),
+    describe: (genome, column) =>
+      `${genome.name}\n${pathways[column.pathway].name}\n${inWords(genome, routeAt(genome, column))}`,
+    choose: (genome, column) => goToSteps(genome, column.pathway),
+  });
+}
+
+function tick(wanted) {
+  for (const box of boxes) box.checked = wanted(box);
+  drawHeatMap();
+}
+
+function tickBest(merit) {
+  const ranked = pathways.map((_, pathway) => [merit(pathway), pathway]).sort((a, b) => b[0] - a[0]);
+  const top = new Set(ranked.slice(0, FIRST_COLUMNS).map(([, pathway]) => pathway));
+  tick((box) => top.has(+box.value));
+}
+
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+function mostFound(pathway) {
+  return mean(genomes.map((genome) => {
+    const { counts, seen } = tally(genome, genome.best[pathway]);
+    return counts[0] + share(genome, genome.best[pathway]) + Math.min(seen, 1) / 10;
+  }));
+}
+
+// Only "found" against "not detected" is a difference between genomes; "unknown" is one between scans.
+function mostVaried(pathway) {
+  const steps = pathways[pathway].routes.flatMap(stepsOf);
+  const having = (step, state) => mean(genomes.map((genome) => stateOf(genome, step) === state));
+  return steps.reduce((sum, step) => sum + Math.min(having(step, 0), having(step, 1)), 0) + mostFound(pathway) / 1e4;
+}
+
+const presets = {
+  found: () => tickBest(mostFound),
+  varied: () => tickBest(mostVaried),
+  listed: () => tick((box) => box.checked || !box.parentNode.hidden),
+  none: () => tick(() => false),
+};
+
+// One pathway's steps
+
+function goToSteps(genome, pathway) {
+  byId("genome").value = genomes.indexOf(genome);
+  byId("pathway").value = pathway;
+  drawSteps();
+  listRoutes();
+  byId("steps").scrollIntoView();
+}
+
+function stepBox(genome, step) {
+  const state = STATES[stateOf(genome, step)];
+  return element("span", { className: `step ${state.replace(" ", "-")}`, title: state, role: "img", ariaLabel: state });
+}
+
+function proteinList(ids) {
+  return [...new Set(ids)].flatMap((id) => [proteinLink(id), " "]);
+}
+
+/** A row for a Table, from cells that are text, numbers, or {value, content}. */
+function tableRow(...cells) {
+  const drawCell = (cell) => cell?.content
+    ? element("td", { className: cell.className ?? "" }, ...cell.content())
+    : element("td", { className: typeof cell === "string" ? "" : "number" }, cell ?? "");
+  return {
+    values: cells.map((cell) => (cell?.content ? cell.value : cell)),
+    draw: () => element("tr", {}, ...cells.map(drawCell)),
+  };
+}
+
+function stepRows(genome, route) {
+  const listed = (ids) => ({ value: ids.join(" "), content: () => proteinList(ids) });
+  const at = (number) => membersOf(genome, route).filter((call) => call.step === number).map((call) => call.protein);
+  const rows = stepsOf(route).map((step, place) => {
+    const state = stateOf(genome, step);
+    const why = state === 2 ? [element("small", {}, reasons[genome.steps[step]])] : [];
+    const status = { value: STATES[state], content: () => [stepBox(genome, step), ` ${STATES[state]}`, ...why] };
+    const proteins = listed(genome.candidates[step] ?? at(place + 1));
+    return tableRow(routes[route].name, place + 1, routes[route].families[place], status, proteins);
+  });
+  const loose = at(null);
+  return loose.length ? [...rows, tableRow(routes[route].name, null, "", "seen, step not given", listed(loose))] : rows;
+}
+
+function drawSteps() {
+  const [genome, pathway] = [genomes[byId("genome").value], pathways[byId("pathway").value]];
+  const columns = pathway.routes.flatMap((route) => stepsOf(route).map((step, place) => {
+    const family = routes[route].families[place];
+    const number = `${place + 1}/${routes[route].steps}`;
+    return { name: `${number} ${shortened(family)}`, full: `Step ${number} ${family}`, group: route, step };
+  }));
+  const figure = figureNamed("steps");
+  figure.hidden = !columns.length;
+  figure.querySelector("b").textContent = pathway.name;
+  const stepped = pathway.routes.filter((route) => routes[route].steps);
+  figure.querySelector("figcaption").textContent =
+    `Routes, from left to right: ${stepped.map((route) => routes[route].name).join("; ")}. ` +
+    "A step is named by the family that its main rule looks for.";
+  drawGrid(figure, genomes, columns, {
+    cell: (each, { step }) => ({ counts: STATES.map((_, state) => +(stateOf(each, step) === state)) }),
+    describe: (each, { full, group, step }) =>
+      `${each.name}\n${routes[group].name}\n${full}\n${stateOf(each, step) === 2 ? "unknown: " : ""}${reasons[each.steps[step]]}`,
+    choose: (each) => goToSteps(each, byId("pathway").value),
+  });
+  tables["step-table"].show(pathway.routes.flatMap((route) => stepRows(genome, route)));
+}
+
+function shortened(text) {
+  return text.length > 42 ? `${text.slice(0, 40)}…` : text;
+}
+
+// A genome's routes, and all calls
+
+function listRoutes() {
+  const genome = genomes[byId("genome").value];
+  byId("routes-of").textContent = genome.name;
+  const listed = routes.map((_, route) => route).filter((route) => routes[route].steps || membersOf(genome, route).length);
+  const merit = (route) => share(genome, route) * 100 + tally(genome, route).counts[0];
+  tables["route-table"].show(listed.sort((a, b) => merit(b) - merit(a)).map((route) => {
+    const { name, pathway, steps } = routes[route];
+    const onclick = () => goToSteps(genome, pathway);
+    const title = () => [element("button", { type: "button", className: "link", onclick }, pathways[pathway].name)];
+    const strip = () => stepsOf(route).map((step) => stepBox(genome, step));
+    return tableRow(
+      { value: pathways[pathway].name, content: title },
+      name === pathways[pathway].name ? "" : name,
+      { value: steps, className: "nowrap", content: strip },
+      ...tally(genome, route).counts.map((count) => (steps ? count : null)),
+      new Set(membersOf(genome, route).map((call) => call.protein)).size,
+    );
+  }));
+}
+
+function callRow(genome, { protein, annotation, score, rule, matched, support, basis }) {
+  const named = matched.split(" ").map((term) => names[term]).filter(Boolean).join("; ");
+  const note = basis === "ec" ? "rests on the annotator's EC number" : named;
+  return tableRow(
+    genome.name,
+    { value: protein, content: () => [proteinLink(protein)] },
+    annotation,
+    { value: score, className: "number", content: () => [score?.toFixed(2) ?? ""] },
+    { value: `${matched} ${note}`, content: () => [...signatureLinks(matched), element("small", {}, note)] },
+    rule,
+    support,
+  );
+}
+
+tables["call-table"].show(genomes.flatMap((genome) => genome.calls.map((call) => callRow(genome, call))));
+if (pathways.length) {
+  for (const button of document.querySelectorAll("[data-preset]")) button.onclick = presets[button.dataset.preset];
+  byId("choices").onchange = byId("every-route").onchange = drawHeatMap;
+  byId("pathway").onchange = drawSteps;
+  byId("genome").onchange = () => (drawSteps(), listRoutes());
+  byId("find-pathway").oninput = ({ target }) => {
+    const matches = matcher(target.value);
+    for (const box of boxes) {
+      const { category, name } = pathways[box.value];
+      box.parentNode.hidden = !matches(`${category} ${name}`.toLowerCase());
+    }
+  };
+  presets.found();
+  byId("pathway").value = pathways.map((_, pathway) => [mostFound(pathway), pathway]).sort((a, b) => b[0] - a[0])[0][1];
+  drawSteps();
+  listRoutes();
+}
