@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 from biocurate.cli.main import main
 from biocurate.sources.settings import DEFAULT_URLS, url_variable
 
+pytest_plugins = ["tests.services.fixtures"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
