@@ -57,15 +57,27 @@ class Evaluation:
 
     def summary(self) -> pl.DataFrame:
         """One row of headline figures for each method."""
-        return pl.DataFrame([_figures(result) | vars(result.confusion) for result in self.results])
+        rows = [_figures(result) | vars(result.confusion) for result in self.results]
+        if self.protocol == "paper":
+            for row, result in zip(rows, self.results, strict=True):
+                row |= {f"{name}_deviation": value for name, value in vars(result.deviation).items()}
+        return pl.DataFrame(rows)
 
-    def to_json(self) -> dict[str, Any]:
+    def by_annotation(self) -> pl.DataFrame:
+        """One row for each method and annotation."""
+        return pl.concat(
+            each.annotations.select(pl.lit(each.method).alias("method"), pl.all()) for each in self.results
+        )
+
+    def to_dict(self) -> dict[str, Any]:
         """Plain data, with the first method's headline figures repeated at the top."""
         return {"format_version": FORMAT_VERSION} | _figures(self.methods[0]) | _plain(self)
 
 
 def _figures(result: MethodResult) -> dict[str, Any]:
-    return {name: value for name, value in vars(result).items() if isinstance(value, str | float | int | None)}
+    return {
+        name: value for name, value in vars(result).items() if isinstance(value, str | float | int | None)
+    }
 
 
 def _plain(value: Any) -> Any:

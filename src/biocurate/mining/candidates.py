@@ -1,0 +1,206 @@
+"""Liberal proposals of ANDs, and the profiles that each of them matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, triu, vstack
+
+from biocurate.mining.corpus import (
+    NO_TAXON,
+    Array,
+    Corpus,
+    Sample,
+    Status,
+    cell_rows,
+    flags,
+    from_pairs,
+    look_up,
+    masked,
+    row_sizes,
+)
+from biocurate.mining.items import ItemFacts
+from biocurate.mining.settings import Settings
+
+_MIN_SHARE = 0.15  # of the witnesses that an AND matches, those that must support it for it to be narrowed
+_MAX_FORBIDDEN = 6
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """ANDs with a label each, as seen by a `training` sample."""
+
+    corpus: Corpus
+    training: Sample
+    label: Array
+    required: csr_array  # by item
+    forbidden: csr_array
+    taxon: Array
+    matches: csr_array  # by profile, held-out ones too; a cell is the profile's Status + 1
+    hidden: Array  # witnesses against the AND that its taxon or forbidden items keep out
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def __getitem__(self, rows: Array) -> "Candidates":
+        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_CANDIDATE})
+
+    def by_status(self, weights: Array) -> Array:
+        """For each AND and Status, the summed `weights` of the profiles that it matches."""
+        bins = cell_rows(self.matches) * len(Status) + (self.matches.data - 1)
+        sums = np.bincount(bins, weights[self.matches.indices], len(self) * len(Status))
+        return sums.reshape(-1, len(Status))
+
+    def having(self, *statuses: Status) -> csr_array:
+        """The training profiles that each AND matches and that have one of `statuses`."""
+        wanted = np.isin(np.arange(len(Status)), statuses)[self.matches.data - 1]
+        return flags(masked(self.matches, wanted & (self.training.witnesses > 0)[self.matches.indices]))
+
+    @cached_property
+    def counts(self) -> Array:
+        return self.by_status(self.training.witnesses)
+
+    @property
+    def right(self) -> Array:
+        return np.asarray(self.counts[:, SUPPORTING].sum(axis=1))
+
+    @property
+    def wrong(self) -> Array:
+        return np.asarray(self.counts[:, OPPOSING].sum(axis=1))
+
+    @cached_property
+    def supporters(self) -> csr_array:
+        return self.having(*SUPPORTING)
+
+    @cached_property
+    def seen(self) -> csr_array:
+        """For each item, the supporting profiles that have it."""
+        return self.supporters @ self.corpus.has_item
+
+    @cached_property
+    def shared(self) -> csr_array:
+        """The items that all supporters have."""
+        return flags(masked(self.seen, self.seen.data == row_sizes(self.supporters)[cell_rows(self.seen)]))
+
+    @property
+    def stops_short(self) -> Array:
+        """Whether the label is only a parent of the supporters' own, which differ."""
+        return np.asarray(self.counts[:, Status.STATED] == 0)
+
+    @cached_property
+    def proteins(self) -> tuple[Array, Array]:
+        """The training proteins that support each AND, and all that support or oppose it."""
+        counts = self.by_status(self.training.proteins).astype(int)
+        right = counts[:, SUPPORTING].sum(axis=1)
+        return right, right + counts[:, [*OPPOSING, Status.VAGUER]].sum(axis=1)
+
+    def narrowed(self, keep: Array) -> "Candidates":
+        """These ANDs, matching only those of their profiles for which `keep` holds."""
+        narrow = replace(self, matches=masked(self.matches, keep))
+        return replace(narrow, hidden=self.hidden + self.wrong - narrow.wrong)
+
+
+SUPPORTING = (Status.IMPLIED, Status.STATED)
+OPPOSING = (Status.BLANK, Status.OTHER_ENZYME, Status.OTHER_LABEL, Status.VETOED)
+_BY_CANDIDATE = ("label", "required", "forbidden", "taxon", "matches", "hidden")
+
+
+def propose(corpus: Corpus, training: Sample, facts: ItemFacts, settings: Settings) -> Candidates:
+    """Single items, telling pairs and all that their supporters share; then those narrowed further."""
+    trained = training.witnesses > 0
+    sets, labelled = (
+        corpus.item_sets[np.unique(corpus.item_set[profiles])]
+        for profiles in (trained, trained & (row_sizes(corpus.stated) > 0))
+    )
+    simple = _label(corpus, training, _singles_and_pairs(sets, labelled))
+    # Superfamilies and sites are left out of long ANDs: they are what scans and releases differ in.
+    whole = vstack([simple.shared, labelled], format="csr")
+    whole = masked(whole, ~(facts.is_superfamily | facts.is_site)[whole.indices])
+    plain = _join([simple, _label(corpus, training, whole[_first_of_each(whole)])])
+    plain = plain[_first_of_each(plain.required, plain.label)]
+    found = _join([plain, _within_taxa(plain), _without_siblings(plain, facts)])
+
+    right, support = found.proteins
+    likely = np.where(found.stops_short, found.wrong == 0, found.right >= found.wrong)
+    confident = right / np.maximum(support, 1) >= settings.min_confidence
+    return found[likely & confident & (support >= settings.min_support)]
+
+
+def _singles_and_pairs(sets: csr_array, labelled: csr_array) -> csr_array:
+    first, second = triu(labelled.T @ labelled).nonzero()
+    together = csr_array(sets.T @ sets)
+    alone = together.diagonal()
+    # A pair that matches all that one of its items does adds nothing to that item.
+    keep = (first == second) | (look_up(together, first, second) < np.minimum(alone[first], alone[second]))
+    rows = np.tile(np.arange(keep.sum()), 2)
+    return from_pairs(rows, np.concatenate([first[keep], second[keep]]), shape=(keep.sum(), len(alone)))
+
+
+def _label(corpus: Corpus, training: Sample, bodies: csr_array) -> Candidates:
+    """Give each set of items the labels that enough of its witnesses have."""
+    witnesses = training.witnesses
+    common = bodies @ corpus.item_sets.T
+    sets = flags(masked(common, common.data == row_sizes(bodies)[cell_rows(common)]))
+    shape = (sets.shape[1], corpus.size)
+    matches = sets @ from_pairs(corpus.item_set, np.arange(corpus.size), shape=shape)
+
+    right = matches @ csr_array(corpus.implied * witnesses[:, None])
+    right.eliminate_zeros()
+    right = masked(right, right.data >= _MIN_SHARE * (matches @ witnesses)[cell_rows(right)])
+    body, label = cell_rows(right), right.indices
+
+    # A parent is worth calling only where it has supporters that none of its children has.
+    above = corpus.parents[label]
+    child = cell_rows(above)
+    level = look_up(right, body[child], above.indices) <= right.data[child] + 1e-9
+    covered = from_pairs(body[child][level], above.indices[level], shape=right.shape)
+    keep = look_up(covered, body, label) == 0
+    body, label = body[keep], label[keep]
+
+    matches = matches[body]
+    matches.data = corpus.status(matches.indices, label[cell_rows(matches)]) + 1
+    forbidden = csr_array((len(body), bodies.shape[1]), dtype=np.float32)
+    taxon = np.full(len(body), NO_TAXON)
+    return Candidates(corpus, training, label, bodies[body], forbidden, taxon, matches, np.zeros(len(body)))
+
+
+def _within_taxa(plain: Candidates) -> Candidates:
+    """Restrict ANDs to a domain or phylum, where that leaves out most of their counter-examples."""
+    corpus = plain.corpus
+    faulty = plain[plain.wrong >= 1]
+    weighted = csr_array(corpus.in_taxon * plain.training.witnesses[:, None])
+    right = faulty.supporters @ weighted
+    rows, taxa = cell_rows(right), right.indices
+    left = look_up(faulty.having(*OPPOSING) @ weighted, rows, taxa)
+    keep = (right.data >= 2) & (left <= faulty.wrong[rows] / 4)
+    narrow = replace(faulty[rows[keep]], taxon=taxa[keep])
+    cells = narrow.matches.indices, narrow.taxon[cell_rows(narrow.matches)]
+    return narrow.narrowed(look_up(corpus.in_taxon, *cells) > 0)
+
+
+def _without_siblings(plain: Candidates, facts: ItemFacts) -> Candidates:
+    """Forbid the families that only counter-examples have, and the subfamilies that no supporter has."""
+    has_item = plain.corpus.has_item
+    against = plain.having(*OPPOSING) @ has_item
+    suspect = masked(against, facts.is_family[against.indices]) + plain.required @ facts.children
+    siblings = flags(flags(suspect) - flags(plain.seen))
+    keep = (row_sizes(siblings) > 0) & (row_sizes(siblings) <= _MAX_FORBIDDEN)
+    narrow = replace(plain[keep], forbidden=siblings[keep])
+    barred = narrow.forbidden @ has_item.T
+    return narrow.narrowed(look_up(barred, cell_rows(narrow.matches), narrow.matches.indices) == 0)
+
+
+def _join(parts: Sequence[Candidates]) -> Candidates:
+    columns = {name: [getattr(part, name) for part in parts] for name in _BY_CANDIDATE}
+    joined = {
+        name: np.concatenate(values) if isinstance(values[0], np.ndarray) else vstack(values, format="csr")
+        for name, values in columns.items()
+    }
+    return replace(parts[0], **joined)
+
+
+def _first_of_each(rows: csr_array, tags: Array | int = 0) -> Array:
+    """The positions of the distinct rows, told apart by a 64-bit fingerprint."""
+    codes = np.random.default_rng(0).integers(2**63, size=rows.shape[1])
+    return np.sort(np.unique(rows.astype(np.int64) @ codes + tags, return_index=True)[1])

@@ -1,0 +1,34 @@
+"""The plain baseline, as interpro2go works: one signature implies what all of its proteins have."""
+
+import polars as pl
+
+from biocurate.mining.settings import Settings
+from biocurate.mining.statistics import EXAMPLES, Counts
+from biocurate.rules import Clause, Condition
+
+
+def mine_lookup(examples: pl.DataFrame, settings: Settings) -> dict[str, list[Clause]]:
+    proteins = examples.filter(~pl.col("incomplete"))
+    has_item = (
+        proteins.select("id", "labels", item=pl.col("items").list.unique()).explode("item").drop_nulls()
+    )
+    vetoed = examples.select(item="items", label=pl.col("vetoed").list.first()).drop_nulls().explode("item")
+    heads = proteins["labels"].explode().alias("label").value_counts(name="head")
+    pairs = (
+        has_item.select("id", "item", body=pl.len().over("item"), label="labels")
+        .explode("label")
+        .group_by("label", "item", "body")
+        .agg(both=pl.len(), examples=pl.col("id").head(EXAMPLES))
+        .filter(
+            pl.col("body") >= settings.min_support, pl.col("both") / pl.col("body") >= settings.min_confidence
+        )
+        .join(vetoed, on=["item", "label"], how="anti")
+        .join(heads, on="label")
+        .sort("label", "item")
+    )
+    found: dict[str, list[Clause]] = {}
+    for label, item, body, both, ids, head in pairs.iter_rows():
+        counts = Counts(proteins.height, body, head, both)
+        clause = counts.clause((Condition("signature", (item,)),), counts.succession, examples=tuple(ids))
+        found.setdefault(label, []).append(clause)
+    return found
