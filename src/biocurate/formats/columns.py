@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from biocurate.errors import DataError
 from biocurate.formats.blocks import Block
+
+Offsets = NDArray[np.int64]
 
 ITEM = pl.element()
 
 
 def as_text(block: Block, data: bytes | None = None) -> pl.Series:
     """The block, or `data` made from it, as a column of one string."""
+    codes = np.frombuffer(block.data if data is None else data, np.uint8)
     try:
-        return pl.Series([block.data if data is None else data]).cast(pl.String)
+        return pl.Series(codes).implode().cast(pl.Binary).cast(pl.String)  # by this route, without a copy
     except pl.exceptions.ComputeError:
         try:
             block.data.decode()
@@ -50,9 +55,10 @@ def last_row_lacks(block: Block, pattern: str) -> pl.Expr:
     return is_last & ~pl.col("text").str.contains(pattern)
 
 
-def first_match(texts: pl.Series, pattern: str) -> pl.Series:
-    """Each text's first match, or "". Several times faster than a pattern with groups."""
-    return texts.str.extract_all(pattern).list.first().fill_null("")
+def slices(whole: pl.Series, starts: Offsets, ends: Offsets) -> pl.Series:
+    """The parts of an `as_text` column between byte offsets."""
+    repeated = whole.cast(pl.Binary).new_from_index(0, len(starts))
+    return repeated.bin.slice(pl.Series(starts), pl.Series(ends - starts)).cast(pl.String)
 
 
 def split(texts: pl.Series, separator: str) -> pl.Series:

@@ -16,7 +16,6 @@ from biocurate.tables import ANNOTATION_COLUMNS
 # UniProt's servers end a failed download with this sentence, after answering "200 OK".
 FAILURE = b"Error encountered when "
 FAILED = "UniProt's server failed part-way (its error message is in the file); download it again"
-CUT_SHORT = "the last entry is cut short; download the file again"
 
 MEMBER_DATABASES = (
     "AntiFam", "CDD", "FunFam", "Gene3D", "HAMAP", "NCBIfam", "PANTHER", "Pfam", "PIRSF", "PRINTS",

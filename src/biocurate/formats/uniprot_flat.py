@@ -1,19 +1,23 @@
 """UniProtKB's flat file ("Text" on the website), from the 1990s' layout to today's.
 
-Each pattern runs over whole entries and starts with a literal, such as a line code, so the lines that
-nobody wants (authors, features, sequence) are skipped at the speed of a memory search.
+Lines are first indexed by their two-letter code. Those that nobody wants (authors, features, sequence)
+are never looked at again, and each pattern runs only over the lines that it is about.
 """
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from biocurate.errors import DataError
 from biocurate.formats.blocks import Block, Format, cut_after
-from biocurate.formats.columns import ITEM, as_text, distinct, first_match, remove, split
+from biocurate.formats.columns import ITEM, Offsets, as_text, distinct, nest, remove, slices, split
 from biocurate.formats.uniprot_entries import (
-    CUT_SHORT,
     EC_NUMBER,
     EVIDENCE_TAG,
     FAILED,
@@ -25,72 +29,135 @@ from biocurate.formats.uniprot_entries import (
 )
 from biocurate.tables import PROTEINS
 
-_ID_LINE = r"ID   [^ \n]+ [^\n]* AA\."
-_END = "\n//"
+_TEXT = pl.col("text")
+_CODES = ("ID", "AC", "DE", "GN", "OS", "OC", "OX", "RP", "RX", "RT", "CC", "DR", "KW")
 
 
 def detect(head: bytes) -> Format | None:
-    if re.match(rb"\s*" + _ID_LINE.encode(), head):
-        return Format("UniProtKB flat file", PROTEINS, _parse, cut_after(_END.encode()))
+    if re.match(rb"\s*ID   \S+ .* AA\.", head):
+        return Format("UniProtKB flat file", PROTEINS, _parse, cut_after(b"\n//"))
     return None
 
 
 def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    text = as_text(block, block.data.replace(b"\r", b"") if b"\r" in block.data else None)
-    pieces = text.str.split(_END).explode()
-    entries = pieces.head(-1)
-    whole = entries.str.contains(rf"\A\s*{_ID_LINE}[^\n]*\nAC   [A-Za-z0-9]")
-    whole &= entries.str.count_matches(_ID_LINE) == 1
-    if not whole.all() or pieces[-1].strip():
-        raise _fault(block, [*whole, False].index(False))
-    return _FlatEntries(entries).frame(columns)
+    if b"\r" in block.data:
+        block = replace(block, data=block.data.replace(b"\r", b""))
+    return _FlatEntries(_Runs(block)).frame(columns)
 
 
-def _fault(block: Block, entry: int) -> Exception:
-    piece, *later = block.data.split(_END.encode())[entry:]
-    start = len(block.data) - sum(len(_END) + len(text) for text in later) - len(piece.lstrip())
-    if FAILURE in piece:
-        return block.error(FAILED, block.data.index(FAILURE, start))
-    if not piece.lstrip().startswith(b"ID   "):
-        return block.error(f"expected an ID line, found {piece.lstrip()[:40]!r}; download it again", start)
-    if not later:
-        return block.error(CUT_SHORT, start)
-    return block.error("this entry has no AC line or no closing //; download the file again", start)
+class _Runs:
+    """A block's runs of lines with one code. Each comment, ID line and "//" starts a run of its own."""
+
+    def __init__(self, block: Block) -> None:
+        data = np.frombuffer(block.data or b"\n", np.uint8)
+        starts = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
+        codes = data.take(starts, mode="clip").astype(np.uint16) << 8 | data.take(starts + 1, mode="clip")
+        is_new = (codes != np.roll(codes, 1)) | (codes == _number("ID")) | (codes == _number("//"))
+        is_new |= (codes == _number("CC")) & (data.take(starts + 5, mode="clip") == ord("-"))
+        runs = np.flatnonzero(is_new & (starts < len(block.data)))
+        starts, codes = starts[runs], codes[runs]
+        _check(block, starts, codes)
+
+        places = [np.flatnonzero(codes == _number(code)) for code in _CODES]
+        firsts, wanted = places[0], np.concatenate(places)
+        ends = np.append(starts[1:] - 1, len(block.data))
+        found = pl.DataFrame(
+            {
+                "row": (firsts.searchsorted(wanted, "right") - 1).astype(np.uint32),
+                "place": wanted,
+                "text": slices(as_text(block), starts[wanted], ends[wanted]),
+            }
+        )
+        bounds = pairwise(accumulate(map(len, places), initial=0))
+        self._found = {code: found[start:stop] for code, (start, stop) in zip(_CODES, bounds, strict=True)}
+        self.entries = len(firsts)
+
+    def each(self, code: str) -> pl.DataFrame:
+        """The `text` of every run with this code, its entry's `row`, and its `place` among all runs."""
+        return self._found[code]
+
+    def section(self, code: str) -> pl.Series:
+        """Each entry's lines with this code, or ""."""
+        runs = self.each(code)
+        if np.array_equal(runs["row"], np.arange(self.entries)):
+            return runs["text"]
+        return nest(runs, _TEXT, self.entries).list.join("\n")
 
 
-def _unwrap(text: pl.Expr, indent: str) -> pl.Expr:
+def _check(block: Block, starts: Offsets, codes: NDArray[np.uint16]) -> None:
+    """Each entry must go ID, AC, "//", with nothing between it and the next."""
+    order = [_number(code) for code in ("ID", "AC", "//")]
+    marks = np.flatnonzero((codes == order[0]) | (codes == order[1]) | (codes == order[2]))
+    astray = np.flatnonzero(codes[marks] != np.resize(order, len(marks)))
+    whole_entries = (astray[0] if len(astray) else len(marks)) // 3
+    offsets = starts[marks[: 3 * whole_entries]]
+    gaps = np.column_stack([np.append(0, offsets[2::3] + 2), np.append(offsets[::3], len(block.data))])
+    for start, end in gaps.tolist():
+        if text := block.data[start:end].lstrip():
+            raise _fault(block, text, end - len(text))
+
+
+def _number(code: str) -> int:
+    return int.from_bytes(code.encode())
+
+
+def _fault(block: Block, text: bytes, offset: int) -> DataError:
+    if FAILURE in text:
+        return block.error(FAILED, offset + text.index(FAILURE))
+    if not text.startswith(b"ID"):
+        problem = f"expected an ID line, found {text[:40].decode(errors='replace')!r}"
+    elif b"\n//" in text:
+        problem = "the entry that starts here has no AC line, or is cut short"
+    else:
+        problem = "the last entry is cut short: it has no closing //"
+    return block.error(f"{problem}; download the file again", offset)
+
+
+def _unwrap(text: pl.Expr, code: str) -> pl.Expr:
     """Join wrapped lines. They break at a blank or after a hyphen, which in "N- and C-" is both."""
-    text = text.str.replace_all(f"-\n{indent}(and|or|to) ", "- ${1} ")
-    return text.str.replace_all(f"-\n{indent}", "-").str.replace_all(f"\n{indent}", " ")
+    text = text.str.replace_all(f"-\n{code} +(and|or|to) ", "- ${1} ")
+    return text.str.replace_all(f"-\n{code} +", "-").str.replace_all(f"\n{code} +", " ")
 
 
 class _FlatEntries(Entries):
-    def __init__(self, entries: pl.Series) -> None:
-        self._entries = entries
-        self.height = len(entries)
-
-    def _lines(self, code: str) -> pl.Series:
-        return first_match(self._entries, rf"\n{code}   [^\n]*(?:\n{code}   [^\n]*)*")
+    def __init__(self, runs: _Runs) -> None:
+        self._runs = runs
+        self.height = runs.entries
 
     def _paragraph(self, code: str) -> pl.Series:
-        text = _unwrap(pl.lit(self._lines(code)), f"{code}   ").str.strip_chars().str.strip_suffix(".")
-        return pl.select(text).to_series()
+        text = _unwrap(pl.lit(self._runs.section(code)).str.strip_prefix(code), code)
+        return pl.select(text.str.strip_chars().str.strip_suffix(".")).to_series()
 
     @cached_property
     def _id_line(self) -> pl.Series:
-        return self._entries.str.extract(_ID_LINE, 0)
+        return self._runs.section("ID")
 
     @cached_property
     def _description(self) -> pl.Series:
-        return self._lines("DE")
+        return self._runs.section("DE")
+
+    @cached_property
+    def _references(self) -> pl.Series:
+        return self._runs.section("DR")
+
+    @cached_property
+    def _comments(self) -> pl.DataFrame:
+        parts = _TEXT.str.splitn(":", 2).struct.rename_fields(["topic", "text"])
+        return self._runs.each("CC").select("row", parts.struct.unnest())
+
+    @cached_property
+    def _citations(self) -> pl.DataFrame:
+        pmid = _TEXT.str.extract("PubMed=[0-9]+", 0).str.strip_prefix("PubMed=")
+        uses = self._runs.each("RP").select("place", large=_TEXT.str.contains("LARGE(?: |\nRP   )SCALE"))
+        return self._runs.each("RX").with_columns(pmid).drop_nulls().join_asof(uses, on="place")
 
     @cached_property
     def accessions(self) -> pl.Series:
-        return split(self._paragraph("AC"), ";")
+        return self._runs.section("AC").str.extract_all(r" [^ ;\n]+").list.eval(ITEM.str.strip_prefix(" "))
 
     @property
     def entry_name(self) -> pl.Series:
-        return self._id_line.str.slice(5).str.replace(" .*", "")
+        return self._id_line.str.extract(r"^ID +(\S+)")
 
     @property
     def reviewed(self) -> pl.Series:
@@ -102,8 +169,8 @@ class _FlatEntries(Entries):
 
     @cached_property
     def names(self) -> pl.Series:
-        named = self._description.str.extract_all(r"(?:Full|Short)=[^\n]*")
-        named = remove(named, r"^[A-Za-z]*=| \{ECO:[^}]*\}|;$")
+        name = ITEM.str.splitn("=", 2).struct[1].str.strip_suffix(";").str.splitn(" {ECO:", 2).struct[0]
+        named = self._description.str.extract_all(r"(?:Full|Short)=[^\n]*").list.eval(name)
         before_2008 = named.list.len() == 0
         return split_names(self._paragraph("DE")).zip_with(before_2008, named) if before_2008.any() else named
 
@@ -118,7 +185,7 @@ class _FlatEntries(Entries):
 
     @property
     def taxon_id(self) -> pl.Series:
-        return self._entries.str.extract(r"\nOX   NCBI_TaxID=([0-9]+)")
+        return self._runs.section("OX").str.extract("[0-9]+", 0)
 
     @property
     def lineage(self) -> pl.Series:
@@ -126,30 +193,25 @@ class _FlatEntries(Entries):
 
     @property
     def pmids(self) -> pl.Series:
-        return self._cited("")
+        return distinct(nest(self._citations, _TEXT, self.height))
 
     @property
     def large_scale_pmids(self) -> pl.Series:
-        return self._cited(r"\[LARGE(?: |\nRP   )SCALE[^\n]*(?:\nR[PC]   [^\n]*)*")
-
-    def _cited(self, after: str) -> pl.Series:
-        found = self._entries.str.extract_all(rf"{after}\nRX   [^\n]*?PubMed=[0-9]+")
-        return distinct(found.list.eval(ITEM.str.split("=").list.last()))
+        return distinct(nest(self._citations.filter("large"), _TEXT, self.height))
 
     @property
     def titles(self) -> pl.Series:
-        titles = self._entries.str.extract_all(r'\nRT   "[^\n]*(?:\nRT   [^\n]*)*')
-        return titles.list.eval(_unwrap(ITEM, "RT   ").str.strip_prefix(' "').str.strip_suffix('";'))
+        title = _unwrap(_TEXT, "RT").str.strip_prefix('RT   "').str.strip_suffix('";')
+        return nest(self._runs.each("RT"), title, self.height)
 
     def comments(self, topics: Collection[str]) -> pl.Series:
-        pattern = rf"\nCC   -!- (?:{'|'.join(topics)}):[^\n]*(?:\nCC    [^\n]*)*"
-        text = ITEM.str.replace("^[^:]*:", "")
-        return self._entries.str.extract_all(pattern).list.eval(_unwrap(text, "CC +").str.strip_chars())
+        chosen = self._comments.filter(pl.col("topic").is_in([f"CC   -!- {topic}" for topic in topics]))
+        return nest(chosen, _unwrap(_TEXT, "CC").str.strip_chars(), self.height)
 
     def references(self, databases: Collection[str]) -> pl.Series:
         fields = (f"{name}; {'[^;]*; ' * (name == 'EMBL')}[^;]*" for name in databases)
-        found = self._entries.str.extract_all(rf"\nDR   (?:{'|'.join(fields)})")
-        return found.list.eval(ITEM.str.split("; ").list.last())
+        found = self._references.str.extract_all(f"DR   (?:{'|'.join(fields)})")
+        return found.list.eval(ITEM.str.split(" ").list.last())
 
     def annotations(self, kind: str) -> pl.Series:
         if kind == "pathway":
@@ -159,7 +221,6 @@ class _FlatEntries(Entries):
         if kind == "ec":
             numbers = self._description.str.extract_all(rf"EC(?:=| |\nDE   ){EC_NUMBER}(?: \{{[^}}]*\}})?")
             return untangle_tags(remove(numbers, "^EC[^0-9]*"))
-        fields = ITEM.str.split("; ")
-        tag = fields.list.last().str.replace(r"\.(?: \[.*)?$", "").str.replace(":", "|", literal=True)
-        terms = self._entries.str.extract_all(r"\nDR   GO; [^\n]*")
-        return terms.list.eval(fields.list.get(1) + TAGS + tag)
+        tag = ITEM.str.split(";").list.last().str.strip_chars(" .").str.replace(":", "|", literal=True)
+        terms = self._references.str.extract_all(r"DR   GO; [^\n]*")
+        return terms.list.eval(ITEM.str.slice(len("DR   GO; "), len("GO:0000000")) + TAGS + tag)

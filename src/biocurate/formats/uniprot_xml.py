@@ -67,11 +67,16 @@ class _XmlEntries(Entries):
     def _organism(self) -> pl.Series:
         return self._first("organism")
 
+    @property
+    def _before_evidence(self) -> pl.Series:
+        end = self._entries.str.find(start_tag("evidence")).fill_null(self._entries.str.len_bytes())
+        return self._entries.cast(pl.Binary).bin.slice(0, end).cast(pl.String)
+
     @cached_property
     def _references(self) -> pl.Series:
         """The entry's own cross-references. Those inside reactions and evidence are passed over."""
         wanted = [start_tag("dbReference", type=_DATABASES), element("dbReference", type="EMBL|GO")]
-        found = self._entries.str.extract_all("|".join([element("source"), element("reaction"), *wanted]))
+        found = self._before_evidence.str.extract_all("|".join([element("reaction"), *wanted]))
         own = found.list.filter(ITEM.str.starts_with("<dbReference"))
         return own.list.eval(pl.struct(database=attribute(ITEM, "type"), markup=ITEM))
 

@@ -1,23 +1,26 @@
 """XML read as text: records become strings in one plain form, which simple patterns then search exactly.
 
 Building a tree costs several times more than finding the few elements that we want. In plain form a
-record has no comments, CDATA, processing instructions or prefixes on element names; its attributes are
-written name="value", in any order; "<" and ">" occur only around tags; and its only references are
-&amp; &lt; &gt; and &quot;. Nearly all records arrive so. The rest are rewritten by expat, which also
-reports their faults. Nothing is fetched, and documents that declare entities are refused.
+record has no comments, CDATA or processing instructions; its elements have no namespace prefix; its
+attributes are written name="value", in any order; and its only references are &amp; &lt;
+&gt; and &quot;. Nearly all records arrive so. The rest are rewritten by expat, which also reports their
+faults. Nothing is fetched, and documents that declare entities are refused.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from xml.parsers import expat
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from biocurate.formats.blocks import Block
-from biocurate.formats.columns import as_text
+from biocurate.formats.columns import Offsets, as_text, slices
 
+_NEAR_END = 2**16  # a record nearly always ends this close to the end of a block
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _ESCAPE = str.maketrans(_ESCAPES)
 _BLANK = r"[ \t\r\n]"
@@ -43,16 +46,12 @@ def cut_records(*tags: str) -> Callable[[bytes], int]:
 
     def cut(data: bytes) -> int:
         asides = [aside.span() for aside in _asides(data)]
-        window = 2**12
-        while True:  # look near the end first: nearly always, that is enough
-            for found in reversed(list(end_tag.finditer(data, max(0, len(data) - window)))):
-                while asides and asides[-1][0] > found.start():
-                    asides.pop()
-                if not asides or asides[-1][1] <= found.start():
+        for start in (len(data) - _NEAR_END, 0):
+            for found in reversed(list(end_tag.finditer(data, max(0, start)))):
+                before = bisect(asides, found.span())
+                if not before or asides[before - 1][1] <= found.start():
                     return found.end()
-            if window >= len(data):
-                return 0
-            asides, window = [aside.span() for aside in _asides(data)], window * 8
+        return 0
 
     return cut
 
@@ -60,18 +59,15 @@ def cut_records(*tags: str) -> Callable[[bytes], int]:
 def records(block: Block, root: str, *tags: str) -> pl.Series:
     """The block's elements named by one of `tags`, in plain form. Checks that the document is whole."""
     block = _without_asides(block)
-    names = "|".join(tags).encode()
-    start_tag = re.compile(rb"<%b(?:%b)(?:\s[^<]*?)??(?<!/)>" % (_PREFIX, names))
+    opening = re.compile(rb"<(%b)(?:%b)(?:\s[^<]*?)??(?<!/)>" % (_PREFIX, "|".join(tags).encode()))
+    prefixed = bool((first := opening.search(block.data)) and first[1])
     whole = as_text(block)
-    spans = list(_spans(block, whole, start_tag, tags))
-    _check_outside(block, spans, root, start_tag)
+    spans = list(_spans(block, opening, _closings(block.data, None if prefixed else whole, tags)))
+    _check_outside(block, spans, root, opening)
     starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
-    everything = whole.cast(pl.Binary).new_from_index(0, len(spans))
-    found = everything.bin.slice(pl.Series(starts), pl.Series(ends - starts)).cast(pl.String)
+    found = slices(whole, starts, ends)
 
-    unusual = found.str.contains(_UNUSUAL).to_numpy(writable=True)
-    if spans and not _balanced(block.data, starts[0], ends[-1]):
-        unusual |= [not _balanced(block.data, start, end) for start, end in spans]
+    unusual = found.str.contains(_UNUSUAL).to_numpy() | _unbalanced(block.data, starts, ends)
     references = found.str.extract_all(_REFERENCE).explode().drop_nulls().unique().to_list()
     meanings = {name: _meaning(name) for name in references if name not in _ESCAPES.values()}
     if None in meanings.values():
@@ -80,22 +76,33 @@ def records(block: Block, root: str, *tags: str) -> pl.Series:
         found = found.str.replace_many(known)
     if rows := np.flatnonzero(unusual).tolist():
         found.scatter(rows, [_rewrite(block, *spans[row]) for row in rows])
-    prefixed = found.str.contains(r"\A<[^ \t\r\n>]*:|xmlns:[^=]*=").any()
     return found.str.replace_all(r"<(/?)[A-Za-z_][A-Za-z0-9_.-]*:", "<${1}") if prefixed else found
 
 
 def start_tag(name: str, **attribute: str) -> str:
     """A pattern for a start tag or an empty element, with at most one `attribute=pattern` to match."""
+    return f"{_open_tag(name, attribute)}/?>"
+
+
+def element(names: str, **attribute: str) -> str:
+    """A pattern for a whole element of one of `names` ("a|b"), which has none of its own name inside it."""
+    return "(?:{})".format(
+        "|".join(
+            f"{_open_tag(name, attribute)}(?:/>|>{_markup_without(name)}</{name}{_BLANK}*>)"
+            for name in names.split("|")
+        )
+    )
+
+
+def _markup_without(name: str) -> str:
+    """Not ".*?": to find where a match starts, the engine would run back through the whole record."""
+    others = "|".join(f"{name[:size]}[^{name[size]}]" for size in range(len(name)))
+    return rf"(?:[^<]|<(?:{others}|{name}[^ \t\r\n/>]))*?"
+
+
+def _open_tag(name: str, attribute: dict[str, str]) -> str:
     wanted = "".join(f'(?:{_ATTRIBUTE})*?{_BLANK}+{key}="(?:{value})"' for key, value in attribute.items())
-    return f"<(?:{name}){wanted}[^>]*>" if wanted else f"<(?:{name})(?:[ \t\r\n/][^>]*)?>"
-
-
-def element(name: str, **attribute: str) -> str:
-    """A pattern for a whole element, which must not have one of the same name inside it."""
-    start = start_tag(name, **attribute).removesuffix(">")
-    start = start.removesuffix("[^>]*") if attribute else f"<(?:{name})"
-    attributes = f"(?:{_ATTRIBUTE})*{_BLANK}*"
-    return f"{start}{attributes}(?:/>|>(?s:.*?)</(?:{name}){_BLANK}*>)"
+    return f"<(?:{name}){wanted}(?:{_ATTRIBUTE})*{_BLANK}*"
 
 
 def attribute(tags: pl.Expr, name: str) -> pl.Expr:
@@ -107,7 +114,7 @@ def attribute(tags: pl.Expr, name: str) -> pl.Expr:
 
 def text(markup: pl.Expr) -> pl.Expr:
     """The text without its tags, on one line."""
-    bare = markup.str.replace_all("<[^>]*>", "").str.strip_chars(" \t\r\n")
+    bare = markup.str.replace_all('<(?:[^>"]|"[^"]*")*>', "").str.strip_chars(" \t\r\n")
     return unescape(bare.str.replace_all(rf"[\t\r\n]{_BLANK}*| {_BLANK}+", " "))
 
 
@@ -151,32 +158,32 @@ def _without_asides(block: Block) -> Block:
     return Block(data, block.file, block.first_line, block.first, block.last)
 
 
+def _closings(data: bytes, whole: pl.Series | None, tags: tuple[str, ...]) -> Iterable[re.Match[bytes]]:
+    """The records' end tags. Where they have no prefix, Polars finds them in the `whole` text far faster."""
+    end_tag = _end_tag(tags)
+    if whole is None:
+        return end_tag.finditer(data)
+    places = whole.str.find_many([f"</{tag}" for tag in tags]).explode().drop_nulls()
+    return filter(None, (end_tag.match(data, place) for place in places))
+
+
 def _spans(
-    block: Block, whole: pl.Series, start_tag: re.Pattern[bytes], tags: tuple[str, ...]
+    block: Block, opening: re.Pattern[bytes], closings: Iterable[re.Match[bytes]]
 ) -> Iterator[tuple[int, int]]:
-    data, end_tag = block.data, _end_tag(tags)
-    first = start_tag.search(data)
-    if first and b":" in first[0].split()[0]:
-        closings = list(end_tag.finditer(data))
-    else:
-        places = whole.str.find_many([f"</{tag}" for tag in tags]).explode().drop_nulls()
-        closings = [closing for place in places if (closing := end_tag.match(data, place))]
     end = 0
     for closing in closings:
-        opening = start_tag.search(data, end, closing.start())
-        if opening is None:
+        start = opening.search(block.data, end, closing.start())
+        if start is None:
             raise block.error(f"{closing[0].decode()} has no start; download the file again", closing.start())
         end = closing.end()
-        yield opening.start(), end
+        yield start.start(), end
 
 
-def _check_outside(
-    block: Block, spans: list[tuple[int, int]], root: str, start_tag: re.Pattern[bytes]
-) -> None:
+def _check_outside(block: Block, spans: list[tuple[int, int]], root: str, opening: re.Pattern[bytes]) -> None:
     """Check what lies around the records: one whole document, or several end to end."""
     marks = re.compile(
         rb"(?P<entity><!ENTITY)|(?P<error><(?i:error)>[^<]*)|(?P<record>%b)|<(?P<end>/?)%b%b(?:\s[^<]*?)??(?P<empty>/?)>"
-        % (start_tag.pattern, _PREFIX, root.encode())
+        % (opening.pattern, _PREFIX, root.encode())
     )
     cut_short = f"the document is cut short: </{root}> is missing; download it again"
     inside, end = not block.first, 0
@@ -198,12 +205,18 @@ def _check_outside(
         )
 
 
-def _balanced(data: bytes, start: int, end: int) -> bool:
-    """Whether as many elements end as start, and each "<" has its ">"."""
-    text = np.frombuffer(data, np.uint8)[start:end]
-    opens, closes, slashes = text == ord("<"), text == ord(">"), text == ord("/")
-    ends, empties = np.count_nonzero(opens[:-1] & slashes[1:]), np.count_nonzero(slashes[:-1] & closes[1:])
-    return bool(np.count_nonzero(opens) == np.count_nonzero(closes) == 2 * ends + empties)
+def _unbalanced(data: bytes, starts: Offsets, ends: Offsets) -> NDArray[np.bool_]:
+    """Which records may have more start tags than end tags, or fewer, told by counting brackets."""
+    unbalanced = np.zeros(len(starts), dtype=bool)
+    # A few records at a time, so that the work stays in the processor's cache.
+    firsts = np.unique(starts >> 17, return_index=True)[1].tolist()
+    for first, stop in pairwise([*firsts, len(starts)]):
+        text = np.frombuffer(data, np.uint8)[starts[first] : ends[stop - 1]]
+        opens, closes, slashes = text == ord("<"), text == ord(">"), text == ord("/")
+        end_tags, empty = (np.count_nonzero(a[:-1] & b[1:]) for a, b in [(opens, slashes), (slashes, closes)])
+        tags = np.count_nonzero(opens)
+        unbalanced[first:stop] = tags != 2 * end_tags + empty or tags > np.count_nonzero(closes)
+    return unbalanced
 
 
 def _meaning(reference: str) -> str | None:
