@@ -137,8 +137,8 @@ def build(vocab: Path) -> pl.DataFrame:
 
     rows = []
     for id, (parent, rank, name) in sorted(tree.items()):
-        named = id in recent or rank not in ("species", "no rank") or BINOMIAL.match(name)
-        named = named or (" sp. " not in name and name.endswith((" group", " complex")))
+        is_group = " sp. " not in name and name.endswith((" group", " complex"))
+        named = id in recent or rank not in ("species", "no rank") or is_group or BINOMIAL.match(name)
         others = sorted(other_names[id] - {name}) if named else []
         rows.append((id, parent, rank, name if named else "", others))
     schema = {"id": pl.Int32, "parent": pl.Int32, "rank": pl.String, "name": pl.String}

@@ -10,7 +10,7 @@ import polars as pl
 from biocurate.annotation.calls import CALL_COLUMNS
 from biocurate.vocab.hierarchy import ancestors
 
-COLUMNS = ("name", "reviewed", "interpro", "pathways", "evidence")
+COLUMNS = ("name", "reviewed", "interpro", "keywords", "pathways", "evidence")
 SECTIONS = ("Swiss-Prot", "TrEMBL")
 SYSTEMS = ("HAMAP-Rule", "RuleBase", "SAAS", "PIRNR", "ARBA")
 COVERAGE = ("newly_covered", "already_covered", "missed")
@@ -38,7 +38,7 @@ class Comparison:
     # The "different" calls: the columns of `annotate`, with `name`, `existing`, `systems` and `conflict`.
     conflicts: pl.DataFrame
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Plain JSON."""
         plain = {key: v.to_dicts() if isinstance(v, pl.DataFrame) else v for key, v in vars(self).items()}
         return {"schema_version": 1, **plain}
@@ -152,8 +152,12 @@ def _existing(entries: pl.DataFrame) -> pl.DataFrame:
     tags = annotated.select("row", "evidence").explode("evidence").unnest("evidence").filter(kind="pathway")
     source = pl.col("source").str.split(":").list.first().replace("", None)
     curated = pl.col("reviewed") & ~source.is_in(SYSTEMS).fill_null(False)
-    made = pathways.join(tags, left_on=["row", "existing"], right_on=["row", "annotation"], how="left").select(
-        "row", "existing", system=pl.when(curated).then(pl.lit("curators")).otherwise(source).fill_null("untagged")
+    made = pathways.join(
+        tags, left_on=["row", "existing"], right_on=["row", "annotation"], how="left"
+    ).select(
+        "row",
+        "existing",
+        system=pl.when(curated).then(pl.lit("curators")).otherwise(source).fill_null("untagged"),
     )
     return pl.concat([made, made.with_columns(system=pl.lit(_ANY_SYSTEM))]).unique()
 

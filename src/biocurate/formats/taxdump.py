@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from biocurate.errors import DataError
-from biocurate.formats.reading import open_bytes
+from biocurate.formats.streams import open_bytes
 
 MERGED = "merged"  # the rank of a retired id, whose parent is the id that replaced it
 # Not misspellings, authorities or "includes", which name something other than the taxon itself.

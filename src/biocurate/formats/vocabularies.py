@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from biocurate.errors import DataError
-from biocurate.formats.reading import open_bytes
+from biocurate.formats.streams import open_bytes
 
 # fastobo is not used because it refuses whole releases of GO for one malformed xref.
 _OBO_LINE = re.compile(

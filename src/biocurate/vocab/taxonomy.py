@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from os.path import commonprefix
 
 import polars as pl
 
@@ -58,8 +57,8 @@ class Taxonomy:
     def name(self, id: str) -> str:
         """The scientific name; an unnamed isolate is described by its nearest named ancestor."""
         for taxon in reversed(self.lineage(id)):
-            shipped = SHIPPED_TABLE.node(int(taxon)) or not self._extension
-            if name := (SHIPPED_TABLE if shipped else self._extension).name(int(taxon)):
+            table = SHIPPED_TABLE if SHIPPED_TABLE.node(int(taxon)) else self._extension
+            if table and (name := table.name(int(taxon))):
                 return name if taxon == self.lineage(id)[-1] else f"{name} (taxon {id})"
         return id
 
@@ -190,7 +189,8 @@ class Taxonomy:
             if (lineage := self.lineage(str(taxon))) and domain.issubset(lineage)
         }
         best = [lineage for lineage, fit in fits.items() if fit == max(fits.values())]
-        shared = commonprefix(best)  # an ambiguous name says only what its taxa have in common
+        # An ambiguous name says only what its taxa have in common.
+        shared = [level[0] for level in zip(*best, strict=False) if len(set(level)) == 1]
         return shared[-1] if shared else None
 
     def _resolve_name(self, name: str, exact: bool) -> str:
@@ -221,7 +221,7 @@ class Taxonomy:
             advice += f"; names that end so: {', '.join(meant.head(6))}" if len(meant) else ""
         else:
             near = known.str.starts_with(key[:2]) | known.str.ends_with(key[-5:])
-            advice += did_you_mean(name, SHIPPED_TABLE.keys.filter(near)["name"])
+            advice += did_you_mean(name, SHIPPED_TABLE.keys.filter(near).sort("scientific")["name"])
         return DataError(f"unknown taxon {name!r}: {advice}")
 
 
