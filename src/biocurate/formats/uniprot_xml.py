@@ -69,8 +69,7 @@ class _XmlEntries(Entries):
 
     @property
     def _before_evidence(self) -> pl.Series:
-        end = self._entries.str.find(start_tag("evidence")).fill_null(self._entries.str.len_bytes())
-        return self._entries.cast(pl.Binary).bin.slice(0, end).cast(pl.String)
+        return self._entries.str.slice(0, self._entries.str.find(start_tag("evidence")))
 
     @cached_property
     def _references(self) -> pl.Series:

@@ -9,7 +9,7 @@ faults. Nothing is fetched, and documents that declare entities are refused.
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from xml.parsers import expat
 
@@ -26,6 +26,7 @@ _ESCAPE = str.maketrans(_ESCAPES)
 _BLANK = r"[ \t\r\n]"
 _ATTRIBUTE = rf'{_BLANK}+[^ \t\r\n=>]+="[^"]*"'
 _PREFIX = rb"(?:[\w.-]+:)?"
+_TAG_END = re.compile(rb"\s*>")
 _ASIDE = re.compile(rb"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)
 _ROOT = re.compile(
     rb"(?>\s+|<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^>[]*(?:\[.*?\]\s*)?>)*+<" + _PREFIX + rb"([\w.-]+)", re.S
@@ -42,7 +43,7 @@ def root_name(head: bytes) -> str | None:
 
 def cut_records(*tags: str) -> Callable[[bytes], int]:
     """A `Format.cut` for records that are elements named by one of `tags`."""
-    end_tag = _end_tag(tags)
+    end_tag = re.compile(rb"</%b(?:%b)\s*>" % (_PREFIX, "|".join(tags).encode()))
 
     def cut(data: bytes) -> int:
         asides = [aside.span() for aside in _asides(data)]
@@ -60,12 +61,11 @@ def records(block: Block, root: str, *tags: str) -> pl.Series:
     """The block's elements named by one of `tags`, in plain form. Checks that the document is whole."""
     block = _without_asides(block)
     opening = re.compile(rb"<(%b)(?:%b)(?:\s[^<]*?)??(?<!/)>" % (_PREFIX, "|".join(tags).encode()))
-    prefixed = bool((first := opening.search(block.data)) and first[1])
-    whole = as_text(block)
-    spans = list(_spans(block, opening, _closings(block.data, None if prefixed else whole, tags)))
+    prefix = first[1] if (first := opening.search(block.data)) else b""
+    spans = list(_spans(block, opening, [b"</" + prefix + tag.encode() for tag in tags]))
     _check_outside(block, spans, root, opening)
     starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
-    found = slices(whole, starts, ends)
+    found = slices(as_text(block), starts, ends)
 
     unusual = found.str.contains(_UNUSUAL).to_numpy() | _unbalanced(block.data, starts, ends)
     references = found.str.extract_all(_REFERENCE).explode().drop_nulls().unique().to_list()
@@ -76,7 +76,7 @@ def records(block: Block, root: str, *tags: str) -> pl.Series:
         found = found.str.replace_many(known)
     if rows := np.flatnonzero(unusual).tolist():
         found.scatter(rows, [_rewrite(block, *spans[row]) for row in rows])
-    return found.str.replace_all(r"<(/?)[A-Za-z_][A-Za-z0-9_.-]*:", "<${1}") if prefixed else found
+    return found.str.replace_all(r"<(/?)[A-Za-z_][A-Za-z0-9_.-]*:", "<${1}") if prefix else found
 
 
 def start_tag(name: str, **attribute: str) -> str:
@@ -122,21 +122,17 @@ def unescape(escaped: pl.Expr) -> pl.Expr:
     return escaped.str.replace_many(list(_ESCAPES.values()), list(_ESCAPES))
 
 
-def _end_tag(tags: tuple[str, ...]) -> re.Pattern[bytes]:
-    return re.compile(rb"</%b(?:%b)\s*>" % (_PREFIX, "|".join(tags).encode()))
+def _find_all(data: bytes, part: bytes) -> Iterator[int]:
+    place = -1
+    while (place := data.find(part, place + 1)) >= 0:
+        yield place
 
 
 def _asides(data: bytes) -> Iterator[re.Match[bytes]]:
     """Comments, CDATA and processing instructions, found by their second character, which is rare."""
-    places = []
-    for mark in b"!?":
-        place = 0
-        while (place := data.find(mark, place + 1)) > 0:
-            if data[place - 1] == ord("<"):
-                places.append(place - 1)
     end = 0
-    for place in sorted(places):
-        if place >= end and (aside := _ASIDE.match(data, place)):
+    for place in sorted([*_find_all(data, b"!"), *_find_all(data, b"?")]):
+        if place > end and (aside := _ASIDE.match(data, place - 1)):
             end = aside.end()
             yield aside
 
@@ -158,25 +154,15 @@ def _without_asides(block: Block) -> Block:
     return Block(data, block.file, block.first_line, block.first, block.last)
 
 
-def _closings(data: bytes, whole: pl.Series | None, tags: tuple[str, ...]) -> Iterable[re.Match[bytes]]:
-    """The records' end tags. Where they have no prefix, Polars finds them in the `whole` text far faster."""
-    end_tag = _end_tag(tags)
-    if whole is None:
-        return end_tag.finditer(data)
-    places = whole.str.find_many([f"</{tag}" for tag in tags]).explode().drop_nulls()
-    return filter(None, (end_tag.match(data, place) for place in places))
-
-
-def _spans(
-    block: Block, opening: re.Pattern[bytes], closings: Iterable[re.Match[bytes]]
-) -> Iterator[tuple[int, int]]:
-    end = 0
-    for closing in closings:
-        start = opening.search(block.data, end, closing.start())
-        if start is None:
-            raise block.error(f"{closing[0].decode()} has no start; download the file again", closing.start())
-        end = closing.end()
-        yield start.start(), end
+def _spans(block: Block, opening: re.Pattern[bytes], closings: list[bytes]) -> Iterator[tuple[int, int]]:
+    data, end = block.data, 0
+    for place, after in sorted((at, at + len(tag)) for tag in closings for at in _find_all(data, tag)):
+        if closed := _TAG_END.match(data, after):
+            start = opening.search(data, end, place)
+            if start is None:
+                raise block.error("a record ends that never started; download the file again", place)
+            end = closed.end()
+            yield start.start(), end
 
 
 def _check_outside(block: Block, spans: list[tuple[int, int]], root: str, opening: re.Pattern[bytes]) -> None:
