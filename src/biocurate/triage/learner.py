@@ -1,64 +1,113 @@
 """The one triage learner: featurise once, fit as often as the labels change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.linalg import lsqr
 
+from biocurate.errors import DataError
 from biocurate.formats.reading import table_of
-from biocurate.tables import PAPERS
+from biocurate.triage.features import Rows, learn_features, read_columns
+from biocurate.triage.model import TriageModel, titles
+from biocurate.triage.novelty import Holdings, families
+from biocurate.triage.presets import fit_preset
+from biocurate.triage.recipes import METHODS, kind_of, recipe_for
+from biocurate.triage.ridge import fit_default
+from biocurate.triage.scorer import HELD_OUT, NEGATIVE, POSITIVE, UNLABELLED, Labels, Scorer
 
-POSITIVE, NEGATIVE, UNLABELLED, HELD_OUT = 1, 0, -1, -2
-METHODS = ("default", "document", "record", "asreview")
+__all__ = ["HELD_OUT", "METHODS", "NEGATIVE", "POSITIVE", "UNLABELLED", "Fit", "Learner"]
+
+ID_COLUMNS = ("id", "pmid", "pmcid", "doi")
+_THRESHOLD_FOLDS = 3
 
 
 @dataclass(frozen=True)
 class Fit:
-    labels: NDArray[np.int8]
-    scores: NDArray[np.float64]
-    threshold: float
-    weights: NDArray[np.float64]
+    labels: Labels
+    scores: NDArray[np.float64]  # of every record; in-sample, unless it was held out
+    scorer: Scorer
+    learner: "Learner" = field(repr=False)
+
+    @cached_property
+    def threshold(self) -> float:
+        """The least score that means "relevant", chosen from the training labels alone."""
+        return self.learner.threshold(self.labels)
 
 
 class Learner:
+    """Papers or proteins, labelled or not, as features. It never changes, so threads can share it."""
+
     def __init__(self, records: pl.DataFrame, method: str = "default") -> None:
-        papers = table_of(records) is PAPERS
-        self.records = records
-        self.titles = records["title" if papers else "name"]
-        fields = ("title", "abstract") if papers else ("name", "function", "location", "word_counts")
-        words = pl.concat_str(fields, separator=" ").str.to_lowercase().str.extract_all(r"\w\w+")
-        pairs = records.select(word=words).with_row_index().explode("word").drop_nulls().unique()
-        self._names = pairs["word"].unique().sort()
-        columns = pairs["word"].rank("dense").to_numpy() - 1
-        values = np.log(records.height / np.bincount(columns))[columns] + 1
-        rows = pairs["index"].to_numpy()
-        values /= np.sqrt(np.bincount(rows, values**2))[rows]
-        self._matrix = sparse.csr_array((values, (rows, columns)), (records.height, len(self._names)))
+        self.method, self.kind = method, kind_of(records)
+        self.records = table_of(records).conform(records)
+        recipe = recipe_for(method, self.kind)
+        self._terms = read_columns(self.records, recipe)
+        self._featuriser, self._features = learn_features(recipe, self._terms, records.height)
 
-    def fit(self, labels: NDArray[np.int8]) -> Fit:
-        used = labels != HELD_OUT
-        positive = labels[used] == POSITIVE
-        root = np.sqrt(np.where(positive, (~positive).sum() / positive.sum(), 1))
-        damp = np.sqrt(len(root) / positive.sum())
-        weights = lsqr(self._matrix[used] * root[:, None], (2 * positive - 1) * root, damp, iter_lim=15)[0]
-        return Fit(labels, self._matrix @ weights, 0.0, weights)
+    def fit(self, labels: Labels) -> Fit:
+        """Learn from a label for each record: POSITIVE, NEGATIVE, UNLABELLED, or HELD_OUT to only score it."""
+        self._check(labels)
+        scorer = self._train(labels)
+        return Fit(labels, scorer(self._features), scorer, self)
 
-    def describe(self, fit: Fit, rows: NDArray[np.intp]) -> pl.DataFrame:
-        known = np.flatnonzero(fit.labels == POSITIVE)
-        similar = (self._matrix[rows] @ self._matrix[known].T).toarray()
-        nearest = known[similar.argmax(axis=1)]
-        best = np.asarray((self._matrix[rows] * fit.weights).argmax(axis=1))
-        return pl.DataFrame(
-            {
-                "id": self.records["id"].gather(rows),
-                "score": fit.scores[rows],
-                "title": self.titles.gather(rows),
-                "reasons": self._names.gather(best),
-                "novelty": 1 - similar.max(axis=1),
-                "nearest": self.records["id"].gather(nearest),
-                "nearest_title": self.titles.gather(nearest),
-            }
+    def describe(self, fit: Fit, rows: Rows) -> pl.DataFrame:
+        """`id`, `score`, `title`, `reasons`, `novelty`, `nearest` and `nearest_title` of these records."""
+        rows = np.asarray(rows, np.intp)
+        return self.model(fit).describe(self.records, self._terms, self._features, rows, fit.scores)
+
+    def model(self, fit: Fit) -> TriageModel:
+        rows = self._features.draw(fit.labels == POSITIVE)
+        known = self.records[rows]
+        holdings = Holdings(
+            known["id"],
+            titles(known),
+            self._featuriser.subject(self._features, rows),
+            families(known).explode().drop_nulls().unique().sort(),
         )
+        ids = self.records.select(name for name in ID_COLUMNS if name in self.records.columns)
+        labelled = ids.filter(fit.labels >= NEGATIVE)
+        return TriageModel(self.method, self.kind, self._featuriser, fit.scorer, holdings, labelled)
+
+    def threshold(self, labels: Labels) -> float:
+        """The presets say yes above 0. The default's cut is the one that does best on held-out records.
+
+        Recall squared over the number of hits is proportional to precision times recall, even where
+        relevant records hide among the unlabelled (Lee and Liu 2003).
+        """
+        sides = [self._features.draw(side) for side in (labels == POSITIVE, _is_background(labels))]
+        if self.method != "default" or min(map(len, sides)) < _THRESHOLD_FOLDS:
+            return 0.0
+        scores = np.zeros(len(labels))
+        for fold in range(_THRESHOLD_FOLDS):
+            held, others = np.concatenate([side[fold::_THRESHOLD_FOLDS] for side in sides]), labels.copy()
+            others[held] = HELD_OUT
+            scores[held] = self._train(others)(self._features.take(held))
+        cuts, everything = np.sort(scores[sides[0]])[::-1], np.sort(scores[labels != HELD_OUT])
+        merit = np.arange(1, len(cuts) + 1) ** 2 / (len(everything) - np.searchsorted(everything, cuts))
+        return float(cuts[merit >= 0.99 * merit.max()].mean())
+
+    def _train(self, labels: Labels) -> Scorer:
+        if self.method == "default":
+            return fit_default(self._featuriser.recipe, self._features, labels)
+        return fit_preset(self.method, self._features, labels)
+
+    def _check(self, labels: Labels) -> None:
+        positive, background = labels == POSITIVE, _is_background(labels)
+        if not positive.any():
+            raise DataError("there are no positives to learn from; give some with --positives")
+        if not background.any():
+            raise DataError("every record is a positive; add candidates or negatives to compare them with")
+        if not self._features.matrix.nnz or not all(
+            self._features.present[side].any() for side in (positive, background)
+        ):
+            read = ", ".join(self._featuriser.recipe.columns)
+            raise DataError(
+                f"the positives and the other records have too little to compare in {read}; "
+                "get their full records with: biocurate fetch"
+            )
+
+
+def _is_background(labels: Labels) -> NDArray[np.bool_]:
+    return np.asarray((labels == NEGATIVE) | (labels == UNLABELLED))

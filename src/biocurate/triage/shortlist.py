@@ -1,0 +1,52 @@
+"""The best few of a stream of scored records, in which a later row may revise or delete an earlier one."""
+
+import logging
+from collections.abc import Iterable
+
+import polars as pl
+
+from biocurate.formats.id_lists import pick
+from biocurate.formats.repeats import resolve_repeats
+from biocurate.triage.model import TriageModel
+from biocurate.triage.ranking import best_first
+from biocurate.triage.universe import Universe
+
+log = logging.getLogger(__name__)
+
+IDENTITY_COLUMNS = ("pmid", "pmcid", "doi", "secondary_ids", "version", "deleted")
+_OUT = float("-inf")
+_RESERVE = 50_000  # runners-up, to take the places of records that later files revise or delete
+
+
+def score_block(model: TriageModel, universe: Universe, records: pl.DataFrame) -> pl.DataFrame:
+    """A row for each record. Those out of the running stay, since they may replace an earlier version."""
+    running = universe.holds(records) & ~records["deleted"]
+    identity = records.select("id", *(name for name in IDENTITY_COLUMNS if name in records.columns))
+    described = model.apply(records.filter(running)).drop("id").with_columns(row=running.arg_true())
+    rows = identity.with_row_index("row").join(described, on="row", how="left", maintain_order="left")
+    return rows.drop("row").with_columns(pl.col("score").fill_null(_OUT))
+
+
+def shortlist(blocks: Iterable[pl.DataFrame], top: int, labelled: pl.DataFrame) -> pl.DataFrame:
+    """The `top` best records that are not `labelled`, in memory that does not grow with the stream."""
+    room, floor = 2 * top + labelled.height + _RESERVE, _OUT
+    held: list[pl.DataFrame] = []
+    fresh = 0
+    for block in blocks:
+        held.append(block)
+        fresh += block.height
+        if fresh > room:
+            rows = pl.concat(held)
+            floor = max(floor, rows["score"].top_k(room).min())  # type: ignore[type-var, assignment]
+            # A high version outlasts later rows of lower ones, however it scored.
+            outlasts = pl.col("version").fill_null(1) > 1 if "version" in rows.columns else False
+            stays = rows.filter((pl.col("score") > floor) | outlasts)["id"].implode()
+            # Copied, or each string would hold on to its whole block.
+            held, fresh = [pl.read_ipc(rows.filter(pl.col("id").is_in(stays)).write_ipc(None))], 0
+    rows = resolve_repeats(pl.concat(held)).filter(pl.col("score") > floor)
+    rows = rows.filter(~pl.col("id").is_in(pick(rows, labelled)[0]["id"].implode()))
+    if rows.height < top and floor > _OUT:
+        log.warning(
+            "only %d are listed: too many of the best were repeated or deleted; raise --top", rows.height
+        )
+    return best_first(rows.drop(IDENTITY_COLUMNS, strict=False)).head(top)
