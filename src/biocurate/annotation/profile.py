@@ -6,6 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
+from biocurate.annotation.near_misses import LIKENESS_ALONE
 from biocurate.annotation.scans import Scan
 from biocurate.annotation.steps import REASONS, Reason, StepJudge
 from biocurate.rules import Model
@@ -62,7 +63,7 @@ class Findings:
     genome: Genome
     calls: pl.DataFrame
     reasons: pl.Series  # for each of the judge's steps, should it have no call
-    near_misses: pl.DataFrame  # protein, annotation
+    near_misses: pl.DataFrame  # protein, annotation, likeness
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,9 @@ class PathwayProfile:
             judge.steps.with_columns(name, each.reasons) for each, name in zip(findings, sources, strict=True)
         )
         genomes = tuple(each.genome for each in findings)
-        return cls(genomes, _settle(steps, calls, near), calls, model, min_score)
+        return cls(
+            genomes, _settle(steps, calls, near.filter(~pl.col("regulation"))), calls, model, min_score
+        )
 
     @cached_property
     def routes(self) -> pl.DataFrame:
@@ -174,9 +177,12 @@ def _settle(steps: pl.DataFrame, calls: pl.DataFrame, near: pl.DataFrame) -> pl.
     stepless = enzymes.filter(pl.col("step").is_null()).select("source", "protein", above="route")
     levels = steps.select(*key, above=pl.concat_list("route", pl.col("route").str.extract(r"^(.+?; .+?); ")))
     unplaced = levels.explode("above").join(stepless, on=["source", "above"])
-    close = pl.concat(
-        frame.select(*key, "protein") for frame in (near.filter(~pl.col("regulation")), unplaced)
-    )
+    begun = enzymes.drop_nulls("step").select("source", "route")
+    alike = [
+        near.filter(pl.col("likeness") >= LIKENESS_ALONE),
+        near.join(begun, on=["source", "route"], how="semi"),
+    ]
+    close = pl.concat(frame.select(*key, "protein") for frame in (*alike, unplaced))
     distinct = pl.col("protein").unique().sort()
     return (
         steps.join(enzymes.group_by(key).agg(proteins=distinct), on=key, how="left", maintain_order="left")

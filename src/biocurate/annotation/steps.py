@@ -1,25 +1,24 @@
 """Why a step without a call is either not detected or unknown.
 
-A step is not detected only if the model would probably have found it in this input, and nothing comes close.
+A step is not detected only if the model would probably have found it in this input.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache
 
 import polars as pl
 
+from biocurate.annotation.near_misses import NearMisses, traits_of
 from biocurate.annotation.scans import Scan
-from biocurate.matching import Matcher
-from biocurate.rules import Annotation, Clause, Condition, Model, Rule
-from biocurate.tables import ANNOTATION_COLUMNS
+from biocurate.rules import Clause, Model, Rule
 from biocurate.vocab.hierarchy import split_pathway
 
 # Rules from fewer proteins than this know one form of an enzyme at best.
 MIN_SUPPORT = 5
-# The share of a step's known proteins that its rules must find.
-MIN_REACH = 0.75
+# The share of a step's known proteins that its rules must reach.
+MIN_REACH = 0.6
 SMALLEST_GENOME = 150  # proteins
 MIN_COMPLETENESS = 50  # per cent; below it, a gene is more often missing from the assembly than in it
 
@@ -29,7 +28,7 @@ class Reason(StrEnum):
 
     FOUND = "found"
     NOT_DETECTED = "not detected"
-    CANDIDATE = "a protein comes close, but not close enough for a call"
+    CANDIDATE = "a protein comes close, but gets no call"
     SCAN = "the scan lacked analyses that its rules rest on"
     TAXON = "its rules are for other taxa, or need a taxon"
     NARROW = "its rules are too narrow or unsure for their silence to count"
@@ -42,44 +41,32 @@ REASONS = pl.Enum([reason.value for reason in Reason])
 
 
 class StepJudge:
-    """Knows every step of every route that a model names, and what its rules can tell of each."""
+    """Knows every step of every route that a model names, and what its rules can tell of each.
 
-    def __init__(self, model: Model, min_score: float) -> None:
+    `folds` are InterPro's homologous superfamilies.
+    """
+
+    def __init__(self, model: Model, min_score: float, folds: Collection[str] = ()) -> None:
         self._min_score = min_score
-        self._broader = model.broader
+        self._folds = folds
         self._clauses = {"signatures": _by_label(model.rules), "ec": _by_label(model.ec_rules)}
+        # By label: its training proteins, and how many of them were found when their genus was held out.
         self._coverage = {
             "signatures": model.about.get("coverage", {}),
             "ec": model.about.get("ec_coverage", {}),
         }
-        labels = {label for table in (*self._clauses.values(), *self._coverage.values()) for label in table}
-        self.labels = _describe(labels)
-        self.steps = _all_steps(self.labels)
-        self._labels_of: dict[tuple[str, int], list[str]] = defaultdict(list)
-        numbered = self.labels.filter(pl.col("step").is_not_null() & ~pl.col("regulation"))
-        for label, route, step in numbered.select("annotation", "route", "step").iter_rows():
-            self._labels_of[route, step].append(label)
-        clauses = [clause for group in self._clauses["signatures"].values() for clause in group]
+        self.labels = _describe(set().union(*self._clauses.values(), *self._coverage.values()))
+        self._steps = _labels_by_step(self.labels)
+        self.steps = pl.DataFrame(list(self._steps), {"route": pl.String, "step": pl.Int64}, orient="row")
+        self._near = {basis: NearMisses(each, model.broader, folds) for basis, each in self._clauses.items()}
+        self.columns = [column for near in self._near.values() for column in near.columns]
+
+        clauses = [clause for table in self._clauses.values() for group in table.values() for clause in group]
         self._signatures = {
             value for each in clauses for value in (*_values(each, "signature"), *each.shared)
         }
-        fields = {condition.field for each in clauses for condition in each.conditions}
-        self.columns = [column for kind, column in ANNOTATION_COLUMNS.items() if kind in fields]
-        self._probes = lru_cache(maxsize=8)(self._build_probes)
-
-    def judge(
-        self, proteins: pl.DataFrame, scan: Scan, lineage: Collection[str], unfit: Reason | None
-    ) -> tuple[pl.Series, pl.DataFrame]:
-        """The reason for each of `steps` should it have no call, and near misses as `protein`, `annotation`."""
-        hidden = frozenset(each for each in self._signatures if not scan.could_show(each))
-        reasons = [
-            unfit or self._reason(self._labels_of.get(step, ()), scan.basis, hidden, set(lineage))
-            for step in self.steps.select("route", "step").iter_rows()
-        ]
-        matcher, labels = self._probes(scan.basis, hidden)
-        hits = matcher.match(proteins)
-        near = pl.DataFrame({"protein": proteins["id"][hits["row"]], "annotation": labels[hits["rule"]]})
-        return pl.Series("reason", [reason.value for reason in reasons], dtype=REASONS), near
+        self._taxa = {value for each in clauses for value in _values(each, "taxon")}
+        self._reasons = cache(self._all_reasons)  # the genomes of one study are mostly scanned alike
 
     def unfit(self, scan: Scan, completeness: float | None) -> Reason | None:
         """Why nothing at all can be called absent from this input, if that is so."""
@@ -88,65 +75,63 @@ class StepJudge:
         if completeness is not None:
             return Reason.FRAGMENT if completeness < MIN_COMPLETENESS else None
         # A model of a few pathways may rightly be put to a gene cluster or a plasmid.
-        return Reason.FRAGMENT if scan.proteins < min(SMALLEST_GENOME, self.steps.height // 10) else None
+        return Reason.FRAGMENT if scan.proteins < min(SMALLEST_GENOME, len(self._steps) // 5) else None
 
-    def _reason(self, labels: Sequence[str], basis: str, hidden: frozenset[str], lineage: set[str]) -> Reason:
+    def judge(
+        self, proteins: pl.DataFrame, scan: Scan, lineage: Collection[str], unfit: Reason | None
+    ) -> tuple[pl.Series, pl.DataFrame]:
+        """The reason for each of `steps` should it have no call, and the near misses."""
+        hidden = frozenset(each for each in self._signatures if not scan.could_show(each))
+        taxa = frozenset(self._taxa.intersection(lineage)) if lineage else None
+        reasons = [unfit.value] * len(self._steps) if unfit else self._reasons(scan.basis, hidden, taxa)
+        return pl.Series("reason", reasons, REASONS), self._near[scan.basis].find(proteins, hidden)
+
+    def _all_reasons(self, basis: str, hidden: frozenset[str], taxa: frozenset[str] | None) -> list[str]:
+        return [self._reason(labels, basis, hidden, taxa).value for labels in self._steps.values()]
+
+    def _reason(
+        self, labels: Sequence[str], basis: str, hidden: frozenset[str], taxa: frozenset[str] | None
+    ) -> Reason:
         clauses = [clause for label in labels for clause in self._clauses[basis].get(label, ())]
+        trusted = [each for each in clauses if each.score is None or each.score >= self._min_score]
         if not clauses:
             return Reason.NO_RULE
-        trusted = [each for each in clauses if each.score is None or each.score >= self._min_score]
-        if not self._reach(trusted, labels, basis):
+        counts = [self._coverage[basis][label] for label in labels if label in self._coverage[basis]]
+        if not trusted or not _broad(clauses, counts):
             return Reason.NARROW
-        fitting = [each for each in trusted if _fits(each, lineage)]
-        if not self._reach(fitting, labels, basis):
+        # Low-scoring clauses make no calls, but they find near misses, so their silence counts too.
+        fitting = [each for each in clauses if _fits(each, taxa)]
+        if not any(each in fitting for each in trusted) or not _broad(fitting, counts):
             return Reason.TAXON
-        if not self._reach([each for each in fitting if _probe(each, hidden)], labels, basis):
+        if not _stand_in([each for each in fitting if self._testable(each, hidden)], fitting):
             return Reason.SCAN
         return Reason.NOT_DETECTED
 
-    def _reach(self, clauses: Sequence[Clause], labels: Sequence[str], basis: str) -> bool:
-        """Whether these clauses would find most of the step's proteins."""
-        every = [clause for label in labels for clause in self._clauses[basis].get(label, ())]
-        if any(clause.support is None for clause in every):  # imported rules: nothing says which matter most
-            return bool(clauses) and all(clause in clauses or _values(clause, "taxon") for clause in every)
-        known = sum(self._coverage[basis].get(label, [0])[0] for label in labels)
-        known = max(known, *(clause.support or 0 for clause in every))
-        return _supporters(clauses) >= max(MIN_SUPPORT, MIN_REACH * known)
-
-    def _build_probes(self, basis: str, hidden: frozenset[str]) -> tuple[Matcher, pl.Series]:
-        labelled = {
-            label: tuple({probe for clause in clauses if (probe := _probe(clause, hidden))})
-            for label, clauses in self._clauses[basis].items()
-        }
-        rules = [Rule(label, probes, (Annotation("pathway", label),)) for label, probes in labelled.items()]
-        return Matcher(rules, self._broader), pl.Series(list(labelled), dtype=pl.String)
+    def _testable(self, clause: Clause, hidden: frozenset[str]) -> bool:
+        """Whether a protein that meets the clause would show: by a call, or by other traits."""
+        required = (each.values for each in clause.conditions if not each.negated)
+        return all(map(hidden.isdisjoint, required)) or not traits_of(clause, self._folds) <= hidden
 
 
-def _supporters(clauses: Iterable[Clause]) -> int:
-    """At least how many proteins these clauses cover: those with no example in common count apart."""
-    total, seen = 0, set[str]()
-    for clause in sorted(clauses, key=lambda each: -(each.support or 0)):
-        if not total or (clause.examples and seen.isdisjoint(clause.examples)):
-            total += clause.support or 0
-        seen.update(clause.examples)
-    return total
+def _broad(clauses: Sequence[Clause], counts: Sequence[Sequence[int]]) -> bool:
+    """Whether one clause, or all of them when tried on unseen genera, reach most of a step's known proteins."""
+    supports = [each.support for each in clauses if each.support is not None]
+    if len(supports) < len(clauses):  # rules that people wrote are taken at their word
+        return True
+    known, recalled = (sum(each[column] for each in counts) for column in (0, 1))
+    best = max(supports, default=0)
+    return best >= MIN_SUPPORT and max(best, recalled) >= MIN_REACH * known
 
 
-def _probe(clause: Clause, hidden: frozenset[str]) -> Clause | None:
-    """What a protein that meets `clause` would show in a scan that is blind to `hidden`, if anything."""
-    needed = [
-        each for each in clause.conditions if not each.negated and each.field not in ("taxon", "fragment")
-    ]
-    seen = [each for each in needed if hidden.isdisjoint(each.values)]
-    if len(seen) < len(needed):
-        # Other signatures of all its supporters stand in for those that cannot be seen.
-        seen += [Condition("signature", (each,)) for each in clause.shared if each not in hidden]
-    return Clause(tuple(seen)) if seen else None
+def _stand_in(kept: Sequence[Clause], clauses: Sequence[Clause]) -> bool:
+    """Whether `kept` can speak for all `clauses`: none that it leaves out is better supported."""
+    best = max((each.support or 0 for each in kept), default=0)
+    return all(each in kept or (each.support is not None and each.support <= best) for each in clauses)
 
 
-def _fits(clause: Clause, lineage: set[str]) -> bool:
-    taxa = (each for each in clause.conditions if each.field == "taxon")
-    return all(lineage and lineage.isdisjoint(each.values) == each.negated for each in taxa)
+def _fits(clause: Clause, taxa: frozenset[str] | None) -> bool:
+    conditions = (each for each in clause.conditions if each.field == "taxon")
+    return all(taxa is not None and taxa.isdisjoint(each.values) == each.negated for each in conditions)
 
 
 def _values(clause: Clause, field: str) -> list[str]:
@@ -154,7 +139,7 @@ def _values(clause: Clause, field: str) -> list[str]:
 
 
 def _by_label(rules: Iterable[Rule]) -> dict[str, list[Clause]]:
-    clauses = defaultdict(list)
+    clauses: dict[str, list[Clause]] = defaultdict(list)
     for rule in rules:
         for kind, label in rule.annotations:
             if kind == "pathway":
@@ -171,12 +156,13 @@ def _describe(labels: Iterable[str]) -> pl.DataFrame:
     )
 
 
-def _all_steps(labels: pl.DataFrame) -> pl.DataFrame:
-    """A row for each step of each route, also for those that no label names."""
-    routes = labels.filter(pl.col("step").is_not_null() & ~pl.col("regulation")).group_by("route")
-    lengths = routes.agg(steps=pl.max_horizontal("step", "steps").max())
-    return (
-        lengths.select("route", step=pl.int_ranges(1, pl.col("steps") + 1))
-        .explode("step")
-        .sort("route", "step")
-    )
+def _labels_by_step(labels: pl.DataFrame) -> dict[tuple[str, int], list[str]]:
+    """Every step of every route, in order. A step may have no label, or two if its route was renumbered."""
+    numbered = labels.filter(pl.col("step").is_not_null() & ~pl.col("regulation")).sort("route")
+    lengths = numbered.group_by("route", maintain_order=True).agg(pl.max_horizontal("step", "steps").max())
+    steps: dict[tuple[str, int], list[str]] = {
+        (route, step): [] for route, length in lengths.iter_rows() for step in range(1, length + 1)
+    }
+    for label, route, step in numbered.select("annotation", "route", "step").iter_rows():
+        steps.setdefault((route, step), []).append(label)
+    return steps

@@ -17,6 +17,7 @@ from biocurate.formats.reading import Input, Inputs, as_list, map_records, sourc
 from biocurate.parallel import map_shards
 from biocurate.rules import Model
 from biocurate.tables import PROTEINS
+from biocurate.vocab.store import Vocabularies
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,8 @@ def pathways(
     annotator = Annotator(
         model, taxon=taxon, samples=samples, min_score=min_score, kinds="pathway", vocab=vocab
     )
-    judge = StepJudge(annotator.model, annotator.min_score)
+    folds = set(Vocabularies(vocab).interpro.filter(type="Homologous_superfamily")["id"])
+    judge = StepJudge(annotator.model, annotator.min_score, folds)
     columns = sorted({*annotator.columns, *judge.columns, *Scan.COLUMNS})
 
     def assess(named: tuple[Input, str]) -> list[tuple[Findings | None, Counter[str]]]:

@@ -37,7 +37,10 @@ def read_samples(paths: Iterable[PathLike]) -> pl.DataFrame:
                 if known.setdefault(fact, value) != value:
                     clash = f"{source} has the {fact} {value} here, but {known[fact]} earlier"
                     raise DataError(f"{clash}; keep one of them", str(path), line)
-    return pl.DataFrame(list(genomes.values()), schema=_SCHEMA)
+    samples = pl.DataFrame(list(genomes.values()), schema=_SCHEMA)
+    if 0 < max(samples["completeness"].drop_nulls(), default=0) <= 1:
+        raise DataError("no completeness in the sample sheets is above 1; give percentages, such as 97.5")
+    return samples
 
 
 def _rows(path: PathLike) -> Iterator[tuple[str, int, dict[str, object]]]:
@@ -59,8 +62,16 @@ def _rows(path: PathLike) -> Iterator[tuple[str, int, dict[str, object]]]:
             # GTDB-Tk writes "Unclassified Bacteria", and spreadsheets turn 562 into 562.0.
             facts["taxon"] = re.sub(r"^Unclassified |(?<=\d)[.,]0+$", "", taxon)
         for key in (key for key in _PERCENTAGES if key in given):
-            if not (number := re.fullmatch(r"(\d+(?:[.,]\d*)?)\s*%?", given[key])):
+            try:
+                facts[key] = _percentage(given[key], key)
+            except ValueError:
                 problem = f"the {key} of {source} is {given[key]!r}; give a percentage such as 97.5"
-                raise DataError(problem, str(path), row[LINE])
-            facts[key] = float(number[1].replace(",", "."))
+                raise DataError(problem, str(path), row[LINE]) from None
         yield source, row[LINE], facts
+
+
+def _percentage(text: str, key: str) -> float:
+    value = float(text.removesuffix("%").replace(",", "."))
+    if not 0 <= value <= (100 if key == "completeness" else 10_000):  # a bin may hold many genomes
+        raise ValueError(text)
+    return value

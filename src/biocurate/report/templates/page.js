@@ -1,7 +1,7 @@
 // What every report has: sortable, searchable tables and figures that can be saved.
 "use strict";
 
-const PAGE_ROWS = 25;
+const PAGE_ROWS = 20;
 const UNIPROT = /^(?:(?:sp|tr)\|)?([OPQ]\d[A-Z0-9]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z0-9]{2}\d){1,2})(?:\||$)/;
 const collator = new Intl.Collator("en", { numeric: true });
 

@@ -2,11 +2,11 @@
 "use strict";
 
 const { genomes, pathways, routes, reasons, grounds, names } = JSON.parse(document.getElementById("data").textContent);
-const FIRST_COLUMNS = 36;
 const byId = (id) => document.getElementById(id);
 const figureNamed = (name) => document.querySelector(`figure[data-name="${name}"]`);
 const boxes = [...document.querySelectorAll("#choices input")];
 
+for (const ground of grounds) ground.named = ground.matched.split(" ").map((term) => names[term]).filter(Boolean).join("; ");
 for (const genome of genomes) {
   genome.calls = genome.proteins.map((protein, call) => ({ protein, ...grounds[genome.grounds[call]] }));
   genome.members = new Map();
@@ -61,10 +61,17 @@ function tick(wanted) {
   drawHeatMap();
 }
 
+function ranked(merit) {
+  return pathways.map((_, pathway) => [merit(pathway), pathway]).sort((a, b) => b[0] - a[0]).map(([, pathway]) => pathway);
+}
+
+/** Shows as many of the best pathways as fit the page. */
 function tickBest(merit) {
-  const ranked = pathways.map((_, pathway) => [merit(pathway), pathway]).sort((a, b) => b[0] - a[0]);
-  const top = new Set(ranked.slice(0, FIRST_COLUMNS).map(([, pathway]) => pathway));
-  tick((box) => top.has(+box.value));
+  const [order, grid] = [ranked(merit), figureNamed("pathways").querySelector(".grid")];
+  for (let count = 44; count >= 16; count -= 4) {
+    tick((box) => order.indexOf(+box.value) < count);
+    if (grid.scrollWidth <= grid.clientWidth) break;
+  }
 }
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -78,9 +85,9 @@ function mostFound(pathway) {
 
 // Only "found" against "not detected" is a difference between genomes; "unknown" is one between scans.
 function mostVaried(pathway) {
-  const steps = pathways[pathway].routes.flatMap(stepsOf);
-  const having = (step, state) => mean(genomes.map((genome) => stateOf(genome, step) === state));
-  return steps.reduce((sum, step) => sum + Math.min(having(step, 0), having(step, 1)), 0) + mostFound(pathway) / 1e4;
+  const tallies = genomes.map((genome) => tally(genome, genome.best[pathway]).counts);
+  const ahead = (state, other) => mean(tallies.map((counts) => Math.max(counts[state] - counts[other], 0)));
+  return Math.min(ahead(0, 1), ahead(1, 0)) + mostFound(pathway) / 50;
 }
 
 const presets = {
@@ -146,7 +153,7 @@ function drawSteps() {
   figure.querySelector("b").textContent = pathway.name;
   const stepped = pathway.routes.filter((route) => routes[route].steps);
   figure.querySelector("figcaption").textContent =
-    `Routes, from left to right: ${stepped.map((route) => routes[route].name).join("; ")}. ` +
+    `${stepped[1] ? "Routes, from left to right" : "Route"}: ${stepped.map((route) => routes[route].name).join("; ")}. ` +
     "A step is named by the family that its main rule looks for.";
   drawGrid(figure, genomes, columns, {
     cell: (each, { step }) => ({ counts: STATES.map((_, state) => +(stateOf(each, step) === state)) }),
@@ -183,8 +190,7 @@ function listRoutes() {
   }));
 }
 
-function callRow(genome, { protein, annotation, score, rule, matched, support, basis }) {
-  const named = matched.split(" ").map((term) => names[term]).filter(Boolean).join("; ");
+function callRow(genome, { protein, annotation, score, rule, matched, named, support, basis }) {
   const note = basis === "ec" ? "rests on the annotator's EC number" : named;
   return tableRow(
     genome.name,
@@ -210,8 +216,8 @@ if (pathways.length) {
       box.parentNode.hidden = !matches(`${category} ${name}`.toLowerCase());
     }
   };
-  presets.found();
-  byId("pathway").value = pathways.map((_, pathway) => [mostFound(pathway), pathway]).sort((a, b) => b[0] - a[0])[0][1];
+  tickBest(mostVaried);
+  byId("pathway").value = ranked(mostFound)[0];
   drawSteps();
   listRoutes();
 }
