@@ -1,3 +1,9 @@
-"""Learn from what biologists have curated, and work through what they have not."""
+"""Learn from what biologists have curated, and work through what they have not.
+
+The public names are listed in __init__.pyi. Each is imported when first used, so commands start fast.
+"""
+
+import lazy_loader
 
 __version__ = "0.1.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

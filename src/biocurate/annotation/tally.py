@@ -67,13 +67,17 @@ class Tally:
         log.info(
             "%s calls for %s of %s proteins.", *(number.get(key, 0) for key in ("calls", "called", "read"))
         )
-        for level, messages in ((logging.INFO, _NOTES), (logging.WARNING, _WARNINGS)):
-            for key in filter(counts.get, messages):
-                log.log(level, messages[key], number[key])
+        for key in filter(counts.get, _NOTES):
+            log.info(_NOTES[key], number[key])
+        self.warn(counts)
+
+    def warn(self, counts: Counter[str]) -> None:
+        for key in filter(counts.get, _WARNINGS):
+            log.warning(_WARNINGS[key], f"{counts[key]:,}")
         if counts["unplaced"] and self._needing_taxon:
             log.warning(
                 "%s proteins have no taxon, so %s rules that need one were skipped; see --taxon, --samples",
-                number["unplaced"],
+                f"{counts['unplaced']:,}",
                 f"{self._needing_taxon:,}",
             )
         for name in sources(counts):

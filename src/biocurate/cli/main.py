@@ -1,6 +1,7 @@
 """The `biocurate` command: parse, call, and turn expected failures into one line."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -85,5 +86,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> None:
     # A scheduler's SIGTERM unwinds like Ctrl-C, so half-written files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Rules and records are millions of small objects without cycles; frequent collections only slow them.
+    gc.set_threshold(100_000)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.exit(main())

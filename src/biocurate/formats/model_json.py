@@ -22,8 +22,7 @@ def is_model(data: bytes) -> bool:
     return data.lstrip().startswith(b"{") and f'"{FORMAT}"'.encode() in data
 
 
-def write_model(model: Model, path: PathLike) -> None:
-    """Write `model`, compressed if the extension says so."""
+def model_json(model: Model) -> bytes:
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -31,9 +30,13 @@ def write_model(model: Model, path: PathLike) -> None:
         "rules": [_rule_json(rule) for rule in model.rules],
         "ec_rules": [_rule_json(rule) for rule in model.ec_rules],
     }
-    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-    with replace_whole(path) as draft, xopen(draft, "wb", compresslevel=None, threads=0) as stream:
-        stream.write(orjson.dumps(document, default=dict, option=options))
+    return orjson.dumps(document, default=dict, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def write_model(model: Model, path: PathLike) -> None:
+    """Write `model`, compressed if the extension says so."""
+    with replace_whole(path) as draft, xopen(draft, "wb", threads=0) as stream:
+        stream.write(model_json(model) + b"\n")
 
 
 def parse_model(data: bytes, file: str) -> Model:
@@ -64,11 +67,12 @@ def _rule_json(rule: Rule) -> dict[str, Any]:
     return {
         "id": rule.id,
         "annotations": [annotation._asdict() for annotation in rule.annotations],
-        "clauses": [
-            _without_defaults(clause) | {"conditions": list(map(_without_defaults, clause.conditions))}
-            for clause in rule.clauses
-        ],
+        "clauses": list(map(clause_json, rule.clauses)),
     }
+
+
+def clause_json(clause: Clause) -> dict[str, Any]:
+    return _without_defaults(clause) | {"conditions": list(map(_without_defaults, clause.conditions))}
 
 
 def _without_defaults(item: Clause | Condition) -> dict[str, Any]:
@@ -80,10 +84,10 @@ def _without_defaults(item: Clause | Condition) -> dict[str, Any]:
 
 def _rule(item: dict[str, Any]) -> Rule:
     annotations = tuple(Annotation(str(each["kind"]), str(each["value"])) for each in item["annotations"])
-    return Rule(str(item["id"]), tuple(map(_clause, item["clauses"])), annotations)
+    return Rule(str(item["id"]), tuple(map(parse_clause, item["clauses"])), annotations)
 
 
-def _clause(item: dict[str, Any]) -> Clause:
+def parse_clause(item: dict[str, Any]) -> Clause:
     facts: dict[str, Any] = {key: kind(item[key]) for key, kind in _NUMBERS.items() if key in item}
     facts |= {key: _texts(item[key]) for key in _LISTS if key in item}
     return Clause(tuple(map(_condition, item["conditions"])), **facts)
