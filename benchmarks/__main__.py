@@ -1,0 +1,77 @@
+"""Times biocurate and each peer in the same run, and prints ratios and peak memory as a Markdown table."""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.cases import Case, against_peers, every_command
+from benchmarks.inputs import Inputs
+
+_POLL_SECONDS = 0.01
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run(words: list[object]) -> Timing:
+    """Time a Python module. A peer prints the seconds that count; ours is timed whole, start-up included."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        start, peak = perf_counter(), 0
+        process = psutil.Popen([sys.executable, "-m", *map(str, words)], stdout=output, stderr=errors)
+        while process.poll() is None:
+            try:
+                peak = max(peak, process.memory_info().rss)
+                process.wait(_POLL_SECONDS)
+            except psutil.Error:
+                continue
+        seconds = perf_counter() - start
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise subprocess.SubprocessError(f"{words} failed:\n{errors.read().decode()}")
+        return Timing(seconds if words[0] == "biocurate" else float(output.readlines()[-1]), peak / 10**6)
+
+
+def row(case: Case, repeats: int) -> Iterator[str]:
+    commands = [["biocurate", *case.ours], *([case.theirs] if case.theirs else [])]
+    # Turn about, so that a busy moment of the machine falls on both.
+    turns = [[run(command) for command in commands] for _ in range(repeats)]
+    ours, *theirs = (min(timings) for timings in zip(*turns, strict=True))
+    yield from (case.work, f"{ours.seconds:.2f} s", f"{ours.megabytes:,.0f} MB", case.peer)
+    for peer in theirs:
+        yield from (
+            f"{peer.seconds:.2f} s",
+            f"{peer.megabytes:,.0f} MB",
+            f"{peer.seconds / ours.seconds:.1f}x",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("only", nargs="*", help="run only the rows whose name has one of these words")
+    parser.add_argument("--wide", action="store_true", help="every other command, on small and large input")
+    parser.add_argument("--repeats", type=int, default=1, help="report the best of this many")
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="keep the inputs here")
+    args = parser.parse_args()
+
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    print("| Work | Ours | Memory | Peer | Its time | Its memory | Ratio |\n" + "|---" * 7 + "|")
+    for case in (every_command if args.wide else against_peers)(Inputs(args.folder)):
+        if not args.only or any(word in case.work for word in args.only):
+            cells = list(row(case, args.repeats))
+            print(f"| {' | '.join(cells + [''] * (7 - len(cells)))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
