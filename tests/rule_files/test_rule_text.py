@@ -72,6 +72,8 @@ def test_conditions_as_curators_type_them(body, expected, vocab):
         ("if go: ion transprt", "did you mean 'ion transport'?"),
         ("if taxon: Bacterai", "did you mean 'Bacteria'"),
         ("if taxon: Escherichia novaspecies", "unknown taxon"),  # a rule is not widened to the genus
+        ("if taxon: Bacteria; Archaea", "(put | between values)"),
+        ("if keyword: Membrane, Transport", "(put | between values)"),
         ("if signature: IPR123", "neither an accession"),
         ("if ec: 1.2.x", "not an EC number"),
         ("if keywords: Membrane", "a condition is 'fragment' or starts with"),

@@ -1,6 +1,7 @@
 import gzip
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -94,8 +95,8 @@ def test_an_and_edited_in_urml_loses_its_score():
 def test_text_reads_like_table_6_with_names_and_credit():
     text = show_rules(MODEL)
     assert "credit: UniProt, CC BY 4.0" in text
-    assert "[PREDICT] PATHWAY: A; B\n[IF] [IPR005862 (Formate-dependent" in text
-    assert "AND taxon:2157 (Archaea)]" in text
+    assert "[PREDICT] PATHWAY: A; B\n[IF] IPR005862 (Formate-dependent" in text
+    assert "AND taxon:2157 (Archaea)\n" in text
     assert "p 3.16228e-688, distance 1.4094125\n[END] R1" in text
 
 
@@ -138,3 +139,8 @@ def with_clauses(*clauses, **settings):
 )
 def test_diff_shows_what_changed(new, changes):
     assert diff_rules(MODEL, new).select("change", "detail").rows() == changes
+
+
+def test_the_stored_urml_opens_with_its_scores_and_settings():
+    stored = Path(__file__).parents[1] / "stored"
+    assert contents(load_model(stored / "rules-v1.xml")) == contents(load_model(stored / "rules-v1.rules"))

@@ -40,7 +40,7 @@ def place(taxonomy=TAXONOMY, **columns):
         ("562", ["Escherichia coli (strain of my lab)"]),
         ("74109", ["12"]),  # a merged id
         ("9606", ["9606", "Homo sapiens", "human"]),
-        ("10239", ["Viruses"]),
+        ("10239", ["Viruses", "Bacillus phage Novel1"]),
         ("186803", ["d__Bacteria;f__Lachnospiraceae;g__Clostridium_Q;s__"]),  # far from Clostridium proper
         ("286", ["d__Bacteria;f__Pseudomonadaceae;g__Pseudomonas_E;s__"]),
     ],

@@ -62,7 +62,7 @@ def compare_rules(
         counts.update(part.counts)
     annotator.tally.check(counts)
     result = comparison.summarise(conflicts, counts, _section(counts, reviewed, work), reference_proteomes)
-    annotator.summarise(counts)
+    annotator.tally.warn(counts)
     if not result.status["with_pathway"].sum():
         log.warning("no entry has a pathway, so every call counts as new; does the input have that column?")
     if report:

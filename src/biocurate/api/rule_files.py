@@ -48,14 +48,14 @@ def read_rule_file(data: bytes, file: str, vocab: PathLike | None = None) -> Mod
     else:
         resolver = Resolver(Vocabularies(vocab))
         model = resolver.complete(parse_rules(data.decode(), file, resolver))
+        if releases := model.about.get("vocabularies"):
+            log.info("The rules are read with %s.", "; ".join(map(": ".join, releases.items())))
 
     skipped = [_describe(reason, ids) for reason, ids in model.about.get("skipped", {}).items()]
     if not model.rules and not model.ec_rules:
         raise DataError("; ".join(["holds no rule that can be applied", *skipped]), file)
     for sentence in skipped:
         log.warning("%s: %s", file, sentence)
-    if releases := model.about.get("vocabularies"):
-        log.info("%s is read with %s.", file, "; ".join(f"{name}: {date}" for name, date in releases.items()))
     return model
 
 

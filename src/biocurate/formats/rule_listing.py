@@ -53,16 +53,16 @@ def p_value(log10_p: float | None) -> str | None:
 
 def listing_lines(model: Model) -> Iterator[str]:
     clauses = [clause for rule in model.rules for clause in rule.clauses]
-    yield f"{len(model.rules):,} rules with {len(clauses):,} ANDs of conditions"
+    yield f"rules: {len(model.rules):,} (ANDs of conditions: {len(clauses):,})"
     if model.domains:
-        yield f"For: {', '.join(model.names.get(id, id) for id in model.domains)}"
+        yield f"for: {', '.join(model.names.get(id, id) for id in model.domains)}"
     if weak := sum(not _applied(clause, model) for clause in clauses):
-        yield f"{weak:,} ANDs score below {model.min_score:g}, and apply only with a lower --min-score"
+        yield f"ANDs that score below {model.min_score:g}, and apply only with a lower --min-score: {weak:,}"
     yield from _about_lines(model.about)
     for rule in model.rules:
         yield from _rule_lines(rule, model)
     if model.ec_rules:
-        yield from ("", f"{len(model.ec_rules):,} rules from EC numbers, for input without signatures")
+        yield from ("", f"rules from EC numbers, for input without signatures: {len(model.ec_rules):,}")
     for rule in model.ec_rules:
         yield from _rule_lines(rule, model)
 
@@ -80,6 +80,8 @@ def _about_lines(about: Mapping[str, Any], indent: str = "") -> Iterator[str]:
                 yield from _about_lines(value, f"{indent}  ")
         elif isinstance(value, list) and any(isinstance(item, Mapping) for item in value):
             yield from _about_lines({key: {str(n): item for n, item in enumerate(value, 1)}}, indent)
+        elif key == "notes" and isinstance(value, list):
+            yield from (line for note in value for line in _about_lines({"note": note}, indent))
         elif value not in (None, "", []):
             text = ", ".join(map(_plain, value)) if isinstance(value, list | tuple) else _plain(value)
             yield from textwrap.wrap(
@@ -101,10 +103,11 @@ def _rule_lines(rule: Rule, model: Model) -> Iterator[str]:
         name = f" ({model.names[value]})" if kind != "pathway" and value in model.names else ""
         yield f"[PREDICT] {kind.upper()}: {value}{name}"
     for number, clause in enumerate(rule.clauses):
-        conditions = " AND ".join(_named(condition, model.names) for condition in clause.conditions)
-        yield f"{'  OR' if number else '[IF]'} [{conditions}]"
+        for place, condition in enumerate(clause.conditions):
+            opening = "     AND" if place else "  OR" if number else "[IF]"
+            yield f"{opening} {_named(condition, model.names)}"
         if measures := ", ".join(_measures(clause, model)):
-            yield f"       {measures}"
+            yield f"     -> {measures}"
     yield f"[END] {rule.id}"
 
 

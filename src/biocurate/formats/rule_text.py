@@ -181,7 +181,14 @@ class _Parser:
         typed = [value for part in text.split("|") if (value := part.strip(' "“”'))]
         if not typed:
             raise DataError(f"'{name}:' needs at least one value")
-        return tuple(dict.fromkeys(id for value in typed for id in self._resolve(name, value)))
+        ids: list[str] = []
+        for value in typed:
+            try:
+                ids += self._resolve(name, value)
+            except DataError as error:
+                is_list = re.search(r"[,;]| (?:and|or) ", value, re.IGNORECASE) and error.file is None
+                raise DataError(f"{error}{' (put | between values)' if is_list else ''}") from None
+        return tuple(dict.fromkeys(ids))
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """Where the vocabularies are, and each of them loaded when it is first needed."""
 
 import os
+import re
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ SHIPPED_INTERPRO = Path(__file__).parents[1] / "data" / "interpro.parquet"
 
 # Each file's pattern, which allows for a release in its name and for compression, and what fetches it.
 _FILES = {
-    "go": ("go*.obo*", "go"),
+    "go": ("go[-._]*obo*", "go"),
     "keywords": ("keywlist*", "keywords"),
     "kw2go": ("uniprotkb_kw2go*", "keywords"),
     "interpro": ("entry*.list*", "interpro"),
@@ -27,6 +28,7 @@ _FILES = {
     "pathways": ("pathlist*", "pathways"),
     "taxonomy": ("taxdump*/nodes.dmp*", "taxonomy"),
 }
+_YEAR = re.compile(r"\d{4}")
 # Names that older records and papers use, and that UniProt's list does not keep.
 _FORMER_KEYWORDS = {"Ion channel": ("Ionic channel",)}
 
@@ -49,20 +51,19 @@ class Vocabularies:
         return {"_folders": self._folders}
 
     def find(self, name: str) -> Path | None:
-        """The file of a vocabulary. Of several releases, the last by name; an undated one comes last."""
+        """The file of a vocabulary. Of several, an undated one, as `fetch` writes; else the latest."""
         pattern, _ = _FILES[name]
         for folder in self._folders:
             if found := [path for path in folder.glob(pattern) if path.is_file()]:
-                dated = {path: str(path.relative_to(folder)).partition(".")[0] for path in found}
-                return max(found, key=lambda path: (not any(map(str.isdigit, dated[path][-4:])), path))
+                return max(found, key=lambda path: (not _YEAR.search(str(path.relative_to(folder))), path))
         return None
 
     def path(self, name: str) -> Path:
         if found := self.find(name):
             return found
-        pattern, fetched_as = _FILES[name]
+        _, fetched_as = _FILES[name]
         raise DataError(
-            f"this needs a vocabulary ({pattern}) that is not in {self._folders[0]}; "
+            f"this needs the vocabulary {name!r}, which is not in {self._folders[0]}; "
             f"run: biocurate fetch {fetched_as} (or give its folder with --vocab)"
         )
 

@@ -65,7 +65,8 @@ class Taxonomy:
     def resolve(self, given: str | int, *, exact: bool = False) -> str:
         """The id for an id, a name, or a lineage of names separated by semicolons, as GTDB writes them.
 
-        An unknown strain or species stands for its species or genus, unless `exact` is set.
+        An unknown strain or species stands for its species or genus. With `exact`, only an id or a known
+        name will do.
         """
         text = str(given).strip()
         if number := _ID.fullmatch(text):
@@ -76,6 +77,8 @@ class Taxonomy:
                 "such as 'Escherichia' or 'Bacteria', or run: biocurate fetch taxonomy"
             )
         names = [name for part in text.split(";") if (name := _RANK_LABEL.sub("", part.strip(" .")))]
+        if exact:
+            return self._resolve_name(text, exact)
         if len(names) > 1 or text.startswith("d__"):
             if found := self._deepest(names):
                 return found
@@ -104,7 +107,7 @@ class Taxonomy:
         return pl.Series("genus", genera, pl.String).gather(rows)
 
     def _node(self, id: str) -> tuple[int, str] | None:
-        if not id.isdecimal():
+        if not _is_id(id):
             return None
         return SHIPPED_TABLE.node(int(id)) or (self._extension.node(int(id)) if self._extension else None)
 
@@ -131,7 +134,7 @@ class Taxonomy:
         filled: list[str] = []
         for id in given:
             # A lineage that reaches its domain needs nothing from the slow extension.
-            known = not ours or (id.isdecimal() and SHIPPED_TABLE.node(int(id)))
+            known = not ours or (_is_id(id) and SHIPPED_TABLE.node(int(id)))
             deeper = self.lineage(id) if known else ()
             if len(deeper) > len(ours) and deeper[: len(ours)] == ours:
                 filled += deeper[len(ours) :]
@@ -199,7 +202,7 @@ class Taxonomy:
             return found
         for short in () if exact else _shortened(plain):
             if found := self._choose(short):
-                if " " not in name_key(short) and self._misspelt_species(plain):
+                if self.rank(found) == "genus" and self._misspelt_species(plain):
                     raise self._unknown(name, f"if it is a new species, give its genus, {short!r}")
                 log.info("%r is not in the taxonomy; placed as %s", name, self.name(found))
                 return found
@@ -228,7 +231,15 @@ class Taxonomy:
 def _shortened(name: str) -> Iterator[str]:
     """A name, then the species and the genus that it starts with."""
     words = name.split()[:12]
-    return (" ".join(words[:end]) for end in range(len(words), 0, -1))
+    for end in range(len(words), 0, -1):
+        yield " ".join(words[:end])
+        if words[end - 1].lower().endswith(("phage", "virus")):  # Bacillus phage X is no Bacillus
+            yield "Viruses"
+            return
+
+
+def _is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) <= 10
 
 
 def _distinct(organisms: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
