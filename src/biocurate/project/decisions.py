@@ -68,7 +68,8 @@ def undo(store: Store, curator: str, kind: str) -> list[sqlite3.Row]:
         action = _next_action(store)
         for row in rows:
             store.execute(
-                "INSERT INTO decisions (action, item, label, curator, time, undoes) VALUES (?,?,'undo',?,?,?)",
+                """INSERT INTO decisions (action, item, label, curator, time, undoes)
+                VALUES (?, ?, 'undo', ?, ?, ?)""",
                 (action, row["item"], curator, now(), row["decision"]),
             )
             settle(store, row["item"])

@@ -5,6 +5,7 @@ nothing, which is what makes an interrupted import safe to repeat.
 """
 
 import hashlib
+import math
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
@@ -128,6 +129,10 @@ class _Intake:
             (orjson.dumps(aliases).decode(), self.kind),
         ).fetchall()
         same = [row for row in rows if not row["shared"] and not _is_another_paper(row, arrival)]
+        if not arrival.record.get("pmid") and len({_pmid(row) for row in same} - {None}) > 1:
+            same = [
+                row for row in same if not _pmid(row)
+            ]  # a DOI that several PMIDs claim names none of them
         # An old accession belongs to the entry that took it over. It never joins two entries.
         successors = [row for row in rows if row["shared"] and row["alias"] in arrival.names]
         if not same and not arrival.record.get("deleted"):
@@ -219,22 +224,28 @@ def _arrival(row: Record) -> _Arrival:
     return _Arrival(record["id"], names, shared, record)
 
 
+def _pmid(row: sqlite3.Row) -> str | None:
+    pmid: str | None = orjson.loads(row["record"] or "{}").get("pmid")
+    return pmid
+
+
 def _is_another_paper(row: sqlite3.Row, arrival: _Arrival) -> bool:
     """Chapters, errata and meeting abstracts share DOIs, but have PMIDs and titles of their own."""
     pmid = arrival.record.get("pmid")
-    if not pmid or not row["record"] or row["alias"] == pmid:
+    if not pmid or row["alias"] == pmid or _pmid(row) in (None, pmid):
         return False
-    other = orjson.loads(row["record"]).get("pmid", pmid)
-    return bool(other != pmid and row["title"].casefold() != _title(arrival.record).casefold())
+    return bool(row["title"].casefold() != _title(arrival.record).casefold())
 
 
 def _combine(old: Record, new: Record) -> Record:
     """The later record's fields, and the earlier one's where it has none."""
     if new.get("deleted"):
-        return {"id": new["id"], **old, "deleted": True}
+        of_old_version = new.get("version", math.inf) < old.get("version", 1)
+        of_duplicate = old.get("pmid", new["id"]) != new["id"]
+        return old if of_old_version or of_duplicate else {"id": new["id"], **old, "deleted": True}
     superseded = (
         new.get("version", 1) < old.get("version", 1)
-        or new.get("id") in (*old.get("secondary_ids", ()), *old.get("xrefs", ()))
+        or alias_of(new.get("id", "")) in (*old.get("secondary_ids", ()), *old.get("xrefs", ()))
         or ("pmid" in old and new.get("pmid") != old["pmid"])
     )
     return new | old if superseded else old | new

@@ -15,15 +15,18 @@ _SITES = {
         (re.compile(_UNIPROT), "https://www.uniprot.org/uniprotkb/{}/entry"),
         (re.compile(r"([ANWXY]P_\d+|[A-Z]{3}\d{5,7})(\.\d+)?"), "https://www.ncbi.nlm.nih.gov/protein/{}"),
     ],
-    "signatures": [(re.compile(r"IPR\d{6}"), "https://www.ebi.ac.uk/interpro/entry/InterPro/{}/")],
+    "terms": [
+        (re.compile(r"IPR\d{6}"), "https://www.ebi.ac.uk/interpro/entry/InterPro/{}/"),
+        (re.compile(r"GO:\d{7}"), "https://www.ebi.ac.uk/QuickGO/term/{}"),
+    ],
 }
 
 
 def link(kind: str, identifier: str) -> str:
-    """The page of a paper, protein or signature, or of a call's protein; "" if the id is not a public one."""
+    """The page of a paper, protein or term, or of a call's protein; "" if the id is not a public one."""
     if kind == "calls":
         return link("proteins", identifier.partition(" ")[0])
     for pattern, address in _SITES[kind]:
         if pattern.fullmatch(identifier):
-            return address.format(quote(identifier))
+            return address.format(quote(identifier, safe="/:"))
     return ""

@@ -16,12 +16,19 @@ Mode = Literal["queue", "audit", "second"]
 
 @dataclass(frozen=True)
 class Card:
-    """An item with all that is known of it. `state` has its id, title, score, novelty, reasons and nearest."""
+    """An item, and all that is known of it. `state` has its id, score, novelty, reasons and nearest."""
 
     state: sqlite3.Row
     record: dict[str, Any]
     opinions: list[sqlite3.Row]
     audit: bool
+
+    @property
+    def disputed(self) -> bool:
+        return len({opinion["label"] for opinion in self.opinions} - {"defer"}) > 1
+
+    def note_of(self, curator: str) -> str:
+        return next((opinion["note"] for opinion in self.opinions if opinion["curator"] == curator), "")
 
 
 def next_card(
@@ -84,7 +91,8 @@ def random_items(store: Store, kind: str, count: int) -> list[int]:
         row
         for (batch,) in store.execute(f"SELECT batch FROM {WEEK}", {"kind": kind}).fetchall()
         for row in store.execute(
-            f"SELECT ticket, item FROM items i WHERE kind = ? AND batch = ? AND {UNREAD} ORDER BY ticket LIMIT ?",
+            f"""SELECT ticket, item FROM items i WHERE kind = ? AND batch = ? AND {UNREAD}
+            ORDER BY ticket LIMIT ?""",
             (kind, batch, count),
         )
     ]

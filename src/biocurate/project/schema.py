@@ -1,13 +1,14 @@
 """The tables of a project's database, and the words that are stored in them."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 APPLICATION_ID = 0x42437572  # "BCur"
 VERSION = 1
 
+Kind = Literal["papers", "proteins", "calls"]
 Role = Literal["candidate", "positive", "negative"]
 
-KINDS = ("papers", "proteins", "calls")
+KINDS: tuple[Kind, ...] = get_args(Kind)
 LABELS = ("relevant", "irrelevant", "interesting", "covered", "defer")
 ACCEPTED = ("relevant", "interesting")
 POSITIVE = (*ACCEPTED, "covered")

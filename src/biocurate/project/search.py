@@ -71,8 +71,8 @@ def find_items(
         found = f"SELECT i.item FROM {ITEMS} WHERE {' AND '.join(tests)} ORDER BY {ORDERS[order]}"
         items = store.execute(found, parameters).fetchall()
         rows = store.execute(
-            f"""SELECT i.*, d.label, d.curator, d.note, s.score, s.novelty, s.reasons, s.expired, r.calibrated,
-                CASE WHEN i.item IN {DISPUTED} THEN (
+            f"""SELECT i.*, d.label, d.curator, d.note, s.score, s.novelty, s.reasons, s.expired,
+                r.calibrated, CASE WHEN i.item IN {DISPUTED} THEN (
                     SELECT group_concat(curator || ': ' || label, ', ') FROM {OPINIONS} WHERE item = i.item
                 ) END AS dispute
             FROM {ITEMS} WHERE i.item IN (SELECT value FROM json_each(?)) ORDER BY {ORDERS[order]}""",

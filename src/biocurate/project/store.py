@@ -1,5 +1,6 @@
 """A project's SQLite database: opening it, and taking turns to write to it."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +17,7 @@ from biocurate.project.schema import APPLICATION_ID, KINDS, SCHEMA, VERSION
 
 FILE_NAME = "biocurate.sqlite"
 _PATIENCE_SECONDS = 60
+_VERSIONED = re.compile(r"([A-Z]{2,3}_?\d{5,})\.\d+")
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -26,7 +28,10 @@ def now(days_ago: float = 0) -> str:
 
 
 def alias_of(identifier: str) -> str:
-    return identifier.lower() if identifier.startswith("10.") else identifier  # DOIs ignore case
+    """One spelling for each id: DOIs in lower case, RefSeq and GenBank ids without their versions."""
+    if identifier.startswith("10."):
+        return identifier.lower()
+    return versioned[1] if (versioned := _VERSIONED.fullmatch(identifier)) else identifier
 
 
 class Store:
