@@ -31,6 +31,7 @@ _WORD = (
     r"(?i)(?:(?:pmid|pubmed(?: id)?|pmcid|doi|uniprot(?:kb)?)[\s:]+)?"
     r'(?:[^\s,;"]*10\.[0-9]{4,9}/[^\s,;"]+(?:;2-[\w#])?|[^\s,;"]+)'
 )
+_ONE_ID = r"^(?:\S+;2-\S|[0-9]{1,2},[0-9]{3},[0-9]{3})\s*$"  # despite the separators in it
 _IS_OTHER = pl.col("type") == "other"
 # A short number can be a year, a label or a row's number.
 _IS_SURE = ~_IS_OTHER & ~pl.col("text").str.contains(r"^[0-9]{1,4}(?:\.0*)?$")
@@ -117,8 +118,9 @@ def _ids_in(text: str, file: str) -> pl.DataFrame:
         ids = ids.with_columns(pl.col("type").replace("pmid", "other"))
     skipped = cells.filter(~pl.col(LINE).is_in(ids[LINE].implode()))
     if skipped.height and ids.height:
-        lines = skipped[LINE].n_unique()
-        _log.warning("%s: skipped %d without an id, the first being %r", file, lines, skipped["text"][0][:40])
+        lines, example = skipped[LINE].n_unique(), skipped["text"][0][:40]
+        counted = f"{lines:,} line{'s' * (lines > 1)} without an id"
+        _log.warning("%s: skipped %s%s", file, counted, f", such as {example!r}" if example else "")
     return ids.select("id", "type").unique(maintain_order=True)
 
 
@@ -128,35 +130,46 @@ def _cells_under_header(block: Block, layout: Layout) -> tuple[pl.DataFrame, boo
     filled = (pl.when(pl.col(key).str.contains("[0-9_]") | (key == keys[-1])).then(key) for key in keys)
     cells = rows.select(LINE, text=pl.coalesce(filled))
     are_proteins = len(keys) == 1 and keys[0].removesuffix("s") in _ACCESSION_HEADERS.split()
-    return cells.filter(pl.col("text").str.to_lowercase() != keys[0]), are_proteins  # a repeated header
+    return cells, are_proteins
 
 
 def _cells_without_header(text: str) -> tuple[pl.DataFrame, bool]:
     """Of a table, the cells of the columns that hold ids; of anything else, the lines."""
+    row = pl.col("row")
     for separator in "\t,;":
         rows = split_rows(text, separator).filter(
-            pl.col("row").str.contains(r"^\s*[^#]"), pl.col("row").str.contains(r"[^\s,;]")
+            row.str.contains(r"^\s*[^#\s]"), row.str.contains(r"[^\s,;]")
         )
-        widths = rows["cells"].list.len()
-        is_doi = rows["row"].str.contains(r"^\S+;2-\S\s*$").all()
-        if rows.height > 1 and not is_doi and (widths.tail(-1) > 1).all() and widths.tail(-1).n_unique() == 1:
-            break
-    else:
-        lines = rows.select(pl.col(LINE) + 1, text=unescape(pl.col("row")).str.strip_chars(" \t\r,;"))
-        return lines, False
+        rows = rows.with_columns(pl.col(LINE) + 1)
+        widths = rows["cells"].list.len().tail(-1)  # the first row may be a title
+        is_table = (widths > 1).any() and (separator == "\t" or widths.n_unique() == 1)
+        if is_table and not rows["row"].str.contains(_ONE_ID).all() and (found := _id_columns(rows)):
+            return found
+    return rows.select(LINE, text=unescape(row).str.strip_chars(" \t\r,;")), False
+
+
+def _id_columns(rows: pl.DataFrame) -> tuple[pl.DataFrame, bool] | None:
+    """The columns that are mostly known kinds of id, else the first of single words; and if it is TCDB's."""
+    text = pl.col("text")
     cells = (
-        rows.select(pl.col(LINE) + 1, text="cells", column=pl.int_ranges(pl.col("cells").list.len()))
+        rows.select(LINE, text="cells", column=pl.int_ranges(pl.col("cells").list.len()))
         .explode("text", "column")
-        .with_columns(text=unescape(pl.col("text")).str.strip_chars())
+        .with_columns(unescape(text).str.strip_chars())
     )
-    filled = with_types(cells.filter(pl.col("text") != "").with_columns(id="text"))
-    shares = filled.group_by("column").agg(
-        sure=_IS_SURE.mean(), tc=pl.col("text").str.contains(_TC_NUMBER).mean()
+    columns = (
+        with_types(cells.filter(text != "").with_columns(id=text))
+        .group_by("column")
+        .agg(
+            sure=_IS_SURE.mean(), tc=text.str.contains(_TC_NUMBER).mean(), prose=text.str.contains(" ").mean()
+        )
     )
-    is_tcdb = bool((shares["tc"] > 0.5).any())
-    chosen = shares.filter(pl.col("sure") >= 0.5)["column"].to_list()
-    chosen = chosen or [shares.filter(pl.col("tc") <= 0.5)["column"].min()]
-    return cells.filter(pl.col("column").is_in(chosen)).drop("column"), is_tcdb
+    words = columns.filter(
+        pl.col("tc") < 0.5, pl.col("prose") < 0.5, pl.col("column") == pl.col("column").min()
+    )
+    chosen = columns.filter(pl.col("sure") >= 0.5)["column"].to_list() or words["column"].to_list()
+    if not chosen:
+        return None
+    return cells.filter(pl.col("column").is_in(chosen)).drop("column"), bool((columns["tc"] >= 0.5).any())
 
 
 def _ids_of_cells(cells: pl.DataFrame) -> pl.DataFrame:
@@ -172,5 +185,6 @@ def _ids_of_cells(cells: pl.DataFrame) -> pl.DataFrame:
     is_list = (~_IS_OTHER | could_be_id).all() & ~pl.col("text").first().str.contains(r"^[0-9]{1,4}\.$")
     # A lone word without digits is an id among its like, and a heading among real ids.
     is_name = (pl.len() == 1) & pl.col("id").str.contains(r"^\w[\w.|-]*$") & (whole["type"] == "other").all()
-    kept = words.filter(_IS_SURE | (is_list | is_name).over("cell"))
+    is_count = pl.col("text").str.contains("^[0-9]{1,6}\\W?$") & ~pl.col("cell").is_first_distinct()
+    kept = words.filter((_IS_SURE & ~is_count) | (is_list | is_name).over("cell"))
     return pl.concat([whole.filter(~_IS_OTHER), kept]).sort("cell", maintain_order=True)

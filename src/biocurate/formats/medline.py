@@ -65,6 +65,6 @@ def _check(fields: pl.DataFrame, block: Block) -> None:
         raise DataError(f"expected a PMID, found {value.strip()[:40]!r}", block.file, line)
     # The format has no end mark, but PubMed ends each article with its SO line.
     cited = fields.group_by(RECORD, maintain_order=True).agg(TAG.is_in(["SO", "BTI"]).any())["tag"]
-    is_export = (cited.len() > 1 and cited.head(-1).all()) or (fields["tag"] == "OWN").any()
-    if block.last and is_export and not cited[-1] and not block.data.endswith(b"\n"):
+    others_needed = 3 if block.data.endswith(b"\n") else 1
+    if block.last and cited.len() > others_needed and cited.head(-1).all() and not cited[-1]:
         raise block.error("the file ends in the middle of a record; export it again", len(block.data))

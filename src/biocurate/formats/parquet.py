@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from queue import Full, Queue
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -38,35 +39,54 @@ def read_slices(path: Path, file: str, columns: Sequence[str]) -> Iterator[pl.Da
             yield scan.slice(start, SLICE_ROWS).collect()
 
 
+class _Outlet:
+    """Stands between Polars and a stream, to keep its OSError, and its file descriptor, out of Polars."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self.error: OSError | None = None
+
+    def write(self, data: bytes) -> int:
+        try:
+            self._stream.write(data)
+        except OSError as error:
+            self.error = error
+        return len(data)
+
+    def flush(self) -> None:
+        pass
+
+
 def write_parquet(frames: Iterator[pl.DataFrame], stream: BinaryIO) -> None:
     """Write frames as they come.
 
     Polars' sink pulls its rows, so it runs in a thread and is fed by a queue: the work that makes the frames,
     its errors and Ctrl-C all stay in the caller's thread.
     """
-    first = next(frames, pl.DataFrame())
+    first, outlet = next(frames, pl.DataFrame()), _Outlet(stream)
     waiting: Queue[pl.DataFrame | None] = Queue(maxsize=2)
 
     def take(*_: object) -> Iterator[pl.DataFrame]:
         while (frame := waiting.get()) is not None:
             yield frame
 
+    def hand_over(frame: pl.DataFrame | None) -> None:
+        while not sink.done():
+            with suppress(Full):
+                waiting.put(frame, timeout=0.1)
+                break
+
     source = register_io_source(take, schema=first.schema)
     with ThreadPoolExecutor(1) as pool:
-        sink = pool.submit(source.sink_parquet, stream, compression_level=1, row_group_size=SLICE_ROWS)
-
-        def hand_over(frame: pl.DataFrame | None) -> None:
-            while not sink.done():
-                try:
-                    return waiting.put(frame, timeout=0.1)
-                except Full:
-                    continue
-            sink.result()
-
+        target = cast(BinaryIO, outlet)
+        sink = pool.submit(source.sink_parquet, target, compression_level=1, row_group_size=SLICE_ROWS)
         try:
-            hand_over(first)
-            for frame in frames:
+            for frame in chain([first], frames):
                 hand_over(frame)
+                if outlet.error or sink.done():
+                    break
         finally:
             hand_over(None)
-        sink.result()
+    sink.result()
+    if outlet.error:
+        raise outlet.error

@@ -33,7 +33,9 @@ def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
     pmid = pl.col("pmid")
     papers = (
         records.lazy()
-        .with_columns(pmid=_first(_XML, "PMID"), id_lists=_own_id_lists())
+        .with_columns(
+            pmid=_XML.str.extract(f"{element('PMID')}|<CommentsCorrections", 0), id_lists=_own_id_lists()
+        )
         .select(
             "deleted",
             *(field().alias(name) for name, field in _FIELDS.items() if name in columns),

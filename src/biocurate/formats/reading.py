@@ -31,7 +31,7 @@ Load = Callable[[], pl.DataFrame]
 
 _EXTENSIONS = re.compile(
     r"(\.(gz|bz2|xz|zst|tsv|tab|csv|txt|dat|xml|jsonl?|gff3?|parquet|xlsx|faa?|fasta|emapper|annotations"
-    r"|interproscan|iprscan|ris|nbib|svm|ndjson|xls|ods))+$",
+    r"|interproscan|iprscan|ris|nbib|svm|ndjson|xls|ods|fna|gbk|gbff))+$",
     re.IGNORECASE,
 )
 

@@ -19,11 +19,11 @@ from biocurate.formats.workbooks import WORKBOOK_MAGIC, workbook_text
 
 LINE, CELLS = "#line", "#cells"  # added to every row: where it starts, and how many cells it has
 MAX_TITLE_ROWS = 50
-MAX_COLUMNS = 16_384
 # What a spreadsheet would run as a formula. In CSV it is written behind an apostrophe.
 FORMULA = r"'*[=+\-@\t\r]"
 
 _SEPARATORS = "\t,;"
+_STARTS_WITH_ID = re.compile(r"[^\t,;]*(?:[0-9]{4}|[A-Z][0-9][A-Z0-9]{3}[0-9])")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _ESCAPES = {"\n": "\0n", "\r": "\0r", "\t": "\0t", ",": "\0c", ";": "\0s"}
 
@@ -88,8 +88,6 @@ def _quoted_cell(separator: str, unfinished: bool = False) -> str:
 
 def split_rows(text: str, separator: str) -> pl.DataFrame:
     """A row for each record: its `cells`, still escaped, and the LINE that it starts on, from 0."""
-    if text.partition("\n")[0].endswith("\r"):
-        text = text.replace("\r\n", "\n")
 
     def escape(cell: re.Match[str]) -> str:
         inner = cell[1].replace('""', '"').replace(separator, _ESCAPES[separator]).replace("\n", "\0n")
@@ -115,6 +113,7 @@ class Layout:
     separator: str
     names: tuple[str, ...]
     header_line: int  # counted from 0
+    crlf: bool  # if so, the line breaks in cells have been converted too
 
     @property
     def keys(self) -> list[str]:
@@ -135,9 +134,10 @@ class Layout:
         """The block's rows, as strings under `keys` (default: all), with LINE and CELLS."""
         text = block_text(block)
         rows = (
-            split_rows(text, self.separator)
+            split_rows(text.replace("\r\n", "\n") if self.crlf else text, self.separator)
             .with_columns(pl.col(LINE) + block.first_line, pl.col("cells").list.len().alias(CELLS))
             .filter(pl.col(LINE) > self.header_line + 1, pl.col("row").str.contains(r"[^\s,;]"))
+            .filter(pl.col("row") != self.separator.join(self.names))  # as in files joined end to end
         )
         self._check(rows, block, ends_in_row=not text.endswith("\n"))
 
@@ -170,15 +170,23 @@ class Layout:
 
 def find_layout(head: bytes, headers: Collection[str]) -> Layout | None:
     """The layout of the table whose header has one of the keys `headers`, if the text starts with one."""
-    text = head.decode(errors="replace") if b"\0" not in head else ""
+
+    def count_known(names: list[str]) -> int:
+        return len({key for name in names if len(name) < 80 and (key := header_key(name)) in headers})
+
+    text = head.decode(errors="replace")
     best, best_rank = None, (0, False)
-    for separator in _SEPARATORS:
-        for number, line in enumerate(text.split("\n", MAX_TITLE_ROWS + 1)[: MAX_TITLE_ROWS + 1]):
-            names = _header_cells(line, separator)
-            known = len({key for name in names if len(name) < 80 and (key := header_key(name)) in headers})
-            # A title row can hold a column's name too, but the header has more of them.
-            if known and (rank := (known, len(names) > 1)) > best_rank and len(names) <= MAX_COLUMNS:
-                best, best_rank = Layout(separator, tuple(names), number), rank
+    for number, line in enumerate(text.split("\n", MAX_TITLE_ROWS + 1)[: MAX_TITLE_ROWS + 1]):
+        names, separator = max(
+            ((_header_cells(line, separator), separator) for separator in _SEPARATORS),
+            key=lambda split: (count_known(split[0]), len(split[0])),
+        )
+        # A title row can hold a column's name too, but the header has more of them.
+        rank = (count_known(names), sum(map(bool, names)) > 1)
+        if rank[0] and rank > best_rank and not _STARTS_WITH_ID.match(line):
+            best, best_rank = Layout(separator, tuple(names), number, line.endswith("\r")), rank
+            if rank >= (min(2, len(headers)), True):
+                break
     return best
 
 
