@@ -35,6 +35,8 @@ class Genome:
             )
         if self.unfit is Reason.FRAGMENT:
             return "too small a part of a genome, so steps without a call are unknown, not absent"
+        if self.scan.basis == "signatures" and not self.scan.has_entries:
+            return "no InterPro ids, so steps that rest on them are unknown; run InterProScan with -iprlookup"
         if missing := ", ".join(sorted(self.scan.missing_analyses, key=str.lower)):
             return f"scanned without {missing}, so steps that rest on those are unknown, not absent"
         return None

@@ -30,7 +30,8 @@ class Scan:
     informative: int  # proteins that have such evidence
     missing_analyses: frozenset[str]
     member_prefixes: frozenset[str]  # such as "PF" and "MF": the member databases whose accessions it gives
-    newest_entry: str | None
+    has_entries: bool
+    newest_entry: str | None  # None where there are too few to tell
 
     @classmethod
     def of(cls, proteins: pl.DataFrame) -> "Scan":
@@ -49,7 +50,8 @@ class Scan:
             # UniProtKB names no analyses, and runs them all.
             missing_analyses=MEMBER_DATABASES - ran if ran else frozenset(),
             member_prefixes=frozenset(prefixes),
-            newest_entry=max(entries) if entries.len() >= _ENTRIES_TO_DATE else None if entries.len() else "",
+            has_entries=not entries.is_empty(),
+            newest_entry=max(entries) if entries.len() >= _ENTRIES_TO_DATE else None,
         )
 
     @property
@@ -60,7 +62,7 @@ class Scan:
         """Whether a protein that has this signature would be seen to have it. In doubt, no."""
         if not signature.startswith("IPR"):
             return _DATABASE_PREFIX.findall(signature)[0] in self.member_prefixes
-        if self.newest_entry is not None and signature > self.newest_entry:
+        if not self.has_entries or (self.newest_entry and signature > self.newest_entry):
             return False
         if not self.missing_analyses:
             return True

@@ -114,7 +114,7 @@ class StepJudge:
 
 
 def _broad(clauses: Sequence[Clause], counts: Sequence[Sequence[int]]) -> bool:
-    """Whether one clause, or all of them when tried on unseen genera, reach most of a step's known proteins."""
+    """Whether one clause, or all of them on unseen genera, reach most of a step's known proteins."""
     supports = [each.support for each in clauses if each.support is not None]
     if len(supports) < len(clauses):  # rules that people wrote are taken at their word
         return True

@@ -126,4 +126,6 @@ def _check_genomes(sources: Sequence[str]) -> None:
             "the model is made for none of these organisms; learn one with: biocurate rules learn"
         )
     if repeated := [source for source, count in Counter(sources).items() if count > 1]:
-        raise DataError(f"the genome {repeated[0]} is in more than one input; give each genome once")
+        raise DataError(
+            f"the genome {repeated[0]} is in more than one input; give each once, under its own name"
+        )

@@ -11,7 +11,7 @@ BLUE, ORANGE, SKY, GREY = "#0072b2", "#e69f00", "#56b4e9", "#8793a1"
 PALETTE = (BLUE, ORANGE, "#009e73", "#cc79a7", SKY, "#d55e00", "#000000")
 _DASHES = ("none", "7 3", "2 3", "9 3 2 3")
 _INK, _GRID = "#1c2530", "#e3e7ec"
-_LETTER = 6.6  # the mean width of a letter, in pixels
+_LETTER = 6.4  # the mean width of a letter, in pixels
 _LINE = 20
 
 Point = tuple[float, float]
@@ -81,16 +81,17 @@ def lines(
     # An empty series keeps its place in the palette, so that colours agree between figures.
     colours = {name: colour for name, colour in zip(series, cycle(PALETTE)) if series[name]}
     keys = colours | ({guide[0]: GREY} if guide else {})
-    legend, top = _legend(keys if len(keys) > 1 else (), list(keys.values()), 60, 520)
+    dashes = dict(zip(colours, cycle(_DASHES))) | ({guide[0]: "3 4"} if guide else {})
+    legend, top = _legend(keys if len(keys) > 1 else (), list(keys.values()), 60, 520, dashes)
     across, up = _Scale(*x_range, 60, 500), _Scale(*y_range, top + 300, top)
     marks = [legend, across.horizontal_axis(top, top + 300, x), up.vertical_axis(60, 500, y)]
     if guide:
         start, end = ((across(a), up(b)) for a, b in guide[1:])
-        marks.append(_line(start, end, GREY, stroke_dasharray="3 4"))
-    for (name, colour), dashes in zip(colours.items(), cycle(_DASHES)):
+        marks.append(_line(start, end, GREY, stroke_dasharray=dashes[guide[0]]))
+    for name, colour in colours.items():
         points = series[name]
         path = " ".join(f"{across(a):.1f},{up(b):.1f}" for a, b in points)
-        style = {"fill": "none", "stroke": colour, "stroke_width": 2, "stroke_dasharray": dashes}
+        style = {"fill": "none", "stroke": colour, "stroke_width": 2, "stroke_dasharray": dashes[name]}
         marks.append(_tag("polyline", _tag("title", name), points=path, **style))
         for a, b in points if len(points) <= 25 else ():
             tip = _tag("title", f"{name}: {a:.3g}, {b:.3g}")
@@ -129,14 +130,21 @@ class _Scale:
         return Markup().join([*marks, _line((left, self.start), (left, self.end), _INK)])
 
 
-def _legend(names: Iterable[str], colours: Sequence[str], left: float, right: float) -> tuple[Markup, float]:
+def _legend(
+    names: Iterable[str],
+    colours: Sequence[str],
+    left: float,
+    right: float,
+    dashes: Mapping[str, str] | None = None,
+) -> tuple[Markup, float]:
     """A legend wrapped between `left` and `right`, and where the plot below it may start."""
     marks, x, y = [], left, 6
     for name, colour in zip(names, cycle(colours)):
-        size = _widest([name]) + 30
+        size = _widest([name]) + 40
         if x > left and x + size > right:
             x, y = left, y + _LINE
-        marks += [_tag("rect", x=x, y=y, width=12, height=12, fill=colour), _text(name, x + 17, y + 10)]
+        style = {"stroke_width": 2, "stroke_dasharray": dashes[name]} if dashes else {"stroke_width": 11}
+        marks += [_line((x, y + 6), (x + 20, y + 6), colour, **style), _text(name, x + 25, y + 10)]
         x += size
     return Markup().join(marks), y + _LINE + 4 if marks else 10
 

@@ -1,10 +1,11 @@
 """The report of `biocurate pathways`."""
 
+import re
 
 import polars as pl
 from markupsafe import Markup
 
-from biocurate.annotation.profile import PathwayProfile, caveats
+from biocurate.annotation.profile import Genome, PathwayProfile, caveats
 from biocurate.annotation.steps import Reason
 from biocurate.files import PathLike
 from biocurate.report import charts
@@ -15,7 +16,7 @@ _UNKNOWN = ~pl.col("reason").is_in([Reason.FOUND.value, Reason.NOT_DETECTED.valu
 
 
 def write_report(profile: PathwayProfile, path: PathLike) -> None:
-    genomes = sorted(profile.genomes, key=lambda each: (not each.lineage, each.lineage, each.source))
+    genomes = sorted(profile.genomes, key=_by_taxonomy)
     totals = profile.routes.group_by("source").agg(pl.col("found", "not_detected", "unknown").sum())
     write_page(
         "pathways.html",
@@ -30,6 +31,15 @@ def write_report(profile: PathwayProfile, path: PathLike) -> None:
         min_score=profile.min_score,
         about=profile.model.about,
         data=page_data(profile, genomes),
+    )
+
+
+def _by_taxonomy(genome: Genome) -> tuple[bool, tuple[str, ...], str]:
+    """Unplaced genomes go last, and bin.9 before bin.10."""
+    return (
+        not genome.lineage,
+        genome.lineage,
+        re.sub(r"\d+", lambda digits: digits[0].zfill(12), genome.source),
     )
 
 

@@ -1,6 +1,7 @@
 """The reports of `biocurate triage evaluate` and `triage simulate`."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import polars as pl
 from markupsafe import Markup
@@ -22,13 +23,14 @@ _MEASURES = {
 
 def write_report(evaluation: TriageEvaluation, path: PathLike) -> None:
     table, curves = evaluation.table, evaluation.curves
-    rows = [row | {"name": _name(row)} for row in table.iter_rows(named=True)]
+    rows: list[dict[str, Any]] = [row | {"name": _name(row)} for row in table.iter_rows(named=True)]
     measures = {key: title for key, title in _MEASURES.items() if table[key].is_not_null().any()}
-    estimates = {
-        title: [
-            None if row[key] is None else (row[key], row[f"{key}_low"], row[f"{key}_high"]) for row in rows
+    estimates: dict[str, list[charts.Interval | None]] = {
+        row["name"]: [
+            None if row[key] is None else (row[key], row[f"{key}_low"], row[f"{key}_high"])
+            for key in measures
         ]
-        for key, title in measures.items()
+        for row in rows
     }
     judged = not curves.is_empty()
     write_page(
@@ -37,7 +39,7 @@ def write_report(evaluation: TriageEvaluation, path: PathLike) -> None:
         rows=rows,
         measures=measures,
         about=evaluation.about,
-        overview=charts.dots([row["name"] for row in rows], estimates, axis="Estimate and 95% interval"),
+        overview=charts.dots(list(measures.values()), estimates, axis="Estimate and 95% interval"),
         precision_recall=judged
         and charts.lines(_by_method(curves, "recall", "precision"), x="Recall", y="Precision"),
         recall_curve=judged and _recall_curve(curves, max(table["pool"])),

@@ -1,4 +1,4 @@
-// A grid with a row for each genome, in which each cell shows shares of found, not detected and unknown.
+// A grid in which each cell shows shares of found, not detected and unknown.
 "use strict";
 
 const CELL = 18;
@@ -63,7 +63,8 @@ function rowLabels(rows, ys) {
 }
 
 /**
- * Draws into a figure. Columns are {name, group}; `cell(row, column)` gives {counts, seen},
+ * Draws into a figure. Rows are {name, group, taxon, completeness} and columns {name, group}.
+ * `cell(row, column)` gives {counts, seen} or null,
  * `describe` the text to show on hover, and `choose` is called on a click.
  */
 function drawGrid(figure, rows, columns, { cell, describe, choose }) {
@@ -78,7 +79,8 @@ function drawGrid(figure, rows, columns, { cell, describe, choose }) {
   const size = CELL - 2;
   let dots = "";
   rows.forEach((row, r) => columns.forEach((column, c) => {
-    const { counts, seen } = cell(row, column);
+    const { counts, seen } = cell(row, column) ?? {};
+    if (!counts) return;
     const steps = counts[0] + counts[1] + counts[2];
     let bottom = ys[r] + 1 + size;
     if (!steps && seen) dots += `M${xs[c] + 5} ${ys[r] + 9}a4 4 0 1 0 8 0a4 4 0 1 0-8 0`;
@@ -106,7 +108,7 @@ function drawGrid(figure, rows, columns, { cell, describe, choose }) {
   const head = drawing(width, top, "Legend and column names", [
     svgElement("defs", {}, pattern), ...legend(fills, dots), ...headings,
   ]);
-  const body = drawing(width, ys.at(-1) + CELL + 4, figure.querySelector("b").textContent, [...side.marks, ...cells]);
+  const body = drawing(width, (ys.at(-1) ?? 0) + CELL + 4, figure.querySelector("b").textContent, [...side.marks, ...cells]);
   figure.querySelector(".grid").replaceChildren(head, body);
 
   const pointedAt = (event) => {

@@ -97,14 +97,16 @@ function svgElement(tag, attributes = {}, ...children) {
 
 /** Downloads a figure's drawings, one below the other, as one SVG file. */
 function saveFigure(figure) {
-  let [width, height] = [0, 0];
+  const margin = 10;
+  let [width, height] = [0, margin];
   const parts = [...figure.querySelectorAll("svg")].map((part) => {
-    const transform = `translate(0 ${height})`;
-    width = Math.max(width, part.width.baseVal.value);
+    const transform = `translate(${margin} ${height})`;
+    width = Math.max(width, part.width.baseVal.value + 2 * margin);
     height += part.height.baseVal.value;
     const style = Object.fromEntries(["font-family", "font-size", "fill"].map((key) => [key, part.getAttribute(key)]));
     return svgElement("g", { transform, ...style }, ...part.cloneNode(true).childNodes);
   });
+  height += margin;
   const paper = svgElement("rect", { width, height, fill: "#fff" });
   const whole = svgElement("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, paper, ...parts);
   const file = new Blob([new XMLSerializer().serializeToString(whole)], { type: "image/svg+xml" });

@@ -37,6 +37,20 @@ function inWords(genome, route) {
   return `${routes[route].name}\n${counts.map((count, state) => `${count} ${STATES[state]}`).join(", ")}`;
 }
 
+function stepCell(genome, step) {
+  return { counts: STATES.map((_, state) => +(stateOf(genome, step) === state)) };
+}
+
+function stepInWords(genome, route, place) {
+  const { name, first, steps, families } = routes[route];
+  const status = `${stateOf(genome, first + place) === 2 ? "unknown: " : ""}${reasons[genome.steps[first + place]]}`;
+  return `${name}\nStep ${place + 1}/${steps} ${families[place]}\n${status}`;
+}
+
+function shortened(text, length) {
+  return text.length > length ? `${text.slice(0, length - 2)}…` : text;
+}
+
 // The heat map
 
 function drawHeatMap() {
@@ -48,11 +62,32 @@ function drawHeatMap() {
   });
   const routeAt = (genome, column) => column.route ?? genome.best[column.pathway];
   byId("chosen").textContent = chosen.length;
+  if (genomes.length === 1) return drawOneGenome(columns.map((column) => routeAt(genomes[0], column)));
   drawGrid(figureNamed("pathways"), genomes, columns, {
     cell: (genome, column) => tally(genome, routeAt(genome, column)),
     describe: (genome, column) =>
       `${genome.name}\n${pathways[column.pathway].name}\n${inWords(genome, routeAt(genome, column))}`,
     choose: (genome, column) => goToSteps(genome, column.pathway),
+  });
+}
+
+/** One genome leaves room for more: a row for each route, and a cell for each of its steps. */
+function drawOneGenome(shown) {
+  const [genome] = genomes;
+  const rows = shown.filter((route) => route !== null).map((route) => {
+    const { name, category } = pathways[routes[route].pathway];
+    const detail = routes[route].name === name ? "" : shortened(routes[route].name, 64);
+    return { name, group: category, taxon: detail, completeness: null, route };
+  });
+  const longest = Math.max(1, ...rows.map(({ route }) => routes[route].steps));
+  const columns = Array.from({ length: longest }, (_, place) => ({ name: `step ${place + 1}`, place }));
+  drawGrid(figureNamed("pathways"), rows, columns, {
+    cell: ({ route }, { place }) => {
+      if (place < routes[route].steps) return stepCell(genome, routes[route].first + place);
+      return place ? null : tally(genome, route);
+    },
+    describe: ({ route }, { place }) => (place < routes[route].steps ? stepInWords(genome, route, place) : inWords(genome, route)),
+    choose: ({ route }) => goToSteps(genome, routes[route].pathway),
   });
 }
 
@@ -68,9 +103,9 @@ function ranked(merit) {
 /** Shows as many of the best pathways as fit the page. */
 function tickBest(merit) {
   const [order, grid] = [ranked(merit), figureNamed("pathways").querySelector(".grid")];
-  for (let count = 44; count >= 16; count -= 4) {
+  for (let count = genomes.length > 1 ? 44 : 28; count >= 16; count -= 4) {
     tick((box) => order.indexOf(+box.value) < count);
-    if (grid.scrollWidth <= grid.clientWidth) break;
+    if (genomes.length === 1 || grid.scrollWidth <= grid.clientWidth) break;
   }
 }
 
@@ -143,29 +178,22 @@ function stepRows(genome, route) {
 
 function drawSteps() {
   const [genome, pathway] = [genomes[byId("genome").value], pathways[byId("pathway").value]];
-  const columns = pathway.routes.flatMap((route) => stepsOf(route).map((step, place) => {
-    const family = routes[route].families[place];
-    const number = `${place + 1}/${routes[route].steps}`;
-    return { name: `${number} ${shortened(family)}`, full: `Step ${number} ${family}`, group: route, step };
-  }));
+  const columns = pathway.routes.flatMap((route) => routes[route].families.map((family, place) => (
+    { name: `${place + 1}/${routes[route].steps} ${shortened(family, 48)}`, group: route, place }
+  )));
   const figure = figureNamed("steps");
-  figure.hidden = !columns.length;
+  figure.hidden = !columns.length || genomes.length === 1;
   figure.querySelector("b").textContent = pathway.name;
   const stepped = pathway.routes.filter((route) => routes[route].steps);
   figure.querySelector("figcaption").textContent =
     `${stepped[1] ? "Routes, from left to right" : "Route"}: ${stepped.map((route) => routes[route].name).join("; ")}. ` +
     "A step is named by the family that its main rule looks for.";
   drawGrid(figure, genomes, columns, {
-    cell: (each, { step }) => ({ counts: STATES.map((_, state) => +(stateOf(each, step) === state)) }),
-    describe: (each, { full, group, step }) =>
-      `${each.name}\n${routes[group].name}\n${full}\n${stateOf(each, step) === 2 ? "unknown: " : ""}${reasons[each.steps[step]]}`,
+    cell: (each, { group, place }) => stepCell(each, routes[group].first + place),
+    describe: (each, { group, place }) => `${each.name}\n${stepInWords(each, group, place)}`,
     choose: (each) => goToSteps(each, byId("pathway").value),
   });
   tables["step-table"].show(pathway.routes.flatMap((route) => stepRows(genome, route)));
-}
-
-function shortened(text) {
-  return text.length > 42 ? `${text.slice(0, 40)}…` : text;
 }
 
 // A genome's routes, and all calls
@@ -183,7 +211,7 @@ function listRoutes() {
     return tableRow(
       { value: pathways[pathway].name, content: title },
       name === pathways[pathway].name ? "" : name,
-      { value: steps, className: "nowrap", content: strip },
+      { value: String(steps), className: "nowrap", content: strip },
       ...tally(genome, route).counts.map((count) => (steps ? count : null)),
       new Set(membersOf(genome, route).map((call) => call.protein)).size,
     );
