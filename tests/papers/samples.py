@@ -9,13 +9,15 @@ PUBMED_XML = """<?xml version="1.0"?>
 <ArticleTitle>An invented Ca<sup>2+</sup> pump</ArticleTitle>
 <ELocationID EIdType="pii">S1</ELocationID><ELocationID EIdType="doi" ValidYN="Y">10.5555/Pump</ELocationID>
 <Abstract><AbstractText Label="AIM">Invented: <i>pmpA</i> moves &lt;5 ions.</AbstractText>
-<AbstractText Label="RESULT">It does.</AbstractText><CopyrightInformation>Ours</CopyrightInformation></Abstract>
+<AbstractText Label="RESULT">It does.</AbstractText>
+<CopyrightInformation>Ours</CopyrightInformation></Abstract>
 <AuthorList><Author><LastName>M&#xfc;ller</LastName><ForeName>Ann B</ForeName><Initials>AB</Initials></Author>
 <Author><CollectiveName>Pump Group</CollectiveName></Author></AuthorList>
 <PublicationTypeList><PublicationType UI="D016428">Journal Article</PublicationType></PublicationTypeList>
 </Article>
 <ChemicalList><Chemical><NameOfSubstance>Calcium (ion)</NameOfSubstance></Chemical></ChemicalList>
-<CommentsCorrectionsList><CommentsCorrections RefType="RetractionIn"><PMID>90000009</PMID></CommentsCorrections>
+<CommentsCorrectionsList><CommentsCorrections RefType="RetractionIn">
+<PMID>90000009</PMID></CommentsCorrections>
 </CommentsCorrectionsList>
 <MeshHeadingList><MeshHeading><DescriptorName>Biological Transport, Active</DescriptorName>
 <QualifierName>physiology</QualifierName></MeshHeading></MeshHeadingList></MedlineCitation>
@@ -106,7 +108,7 @@ JSONL = """{"pmid": 90000001, "title": "An invented Ca2+ pump", "authors": ["Mü
 "abstract": ["AIM: Invented: pmpA moves <5 ions.", "RESULT: It does."], "journal": "Invented Letters", \
 "year": "2013-12-01", "pmcid": "PMC900", "doi": "doi:10.5555/Pump"}
 
-{"pmid": "90000002", "title": "Invented Porins", "year": 1999, "authors": null}
+{"pmid": "90000002", "title": "Invented Porins", "year": 1999, "authors": null, "doi": NaN}
 """
 
 PAPERS = {

@@ -14,6 +14,7 @@ SPELLINGS = {
             "PMID: 12345678",
             "pmid12345678",
             "12345678.0",
+            "1.2345678E+07",
             "12,345,678",
             "'12345678",
             '"12345678"',
@@ -58,6 +59,7 @@ def test_an_id_in_any_spelling(saved, text, expected):
         'pmids\n"111111, 222222"\n333333\n',
         "111111\tabout 12345 pumps\n222222\n333333\tsee P0A877\n",
         "[111111, 222222, 333333]",
+        '[{"pmid": 111111}, {"pmid": "222222"}, {"pmid": 333333}, {"pmid": 111111}]',
     ],
 )
 def test_lists_in_any_layout(saved, text):
@@ -76,8 +78,10 @@ def test_lines_without_an_id_are_counted(caplog):
 @pytest.mark.parametrize(
     "text",
     [
-        ">gnl|TC-DB|P0A877|2.A.1.1.1 Pump\nMKV\n>gnl|TC-DB|699380 |1.A.1.1.1 x\nMA<p>\n>gnl|TC-DB|WP_012345.1|9.B.1.1.1\n",
-        ">gnl|TC-DB|p0a877 2.A.1.1.1 Pump OS=X\n>gnl|TC-DB|699380 1.A.1.1.1\n>gnl|TC-DB|WP_012345.1 9.B.1.1.1 y\n",
+        ">gnl|TC-DB|P0A877|2.A.1.1.1 Pump\nMKV\n>gnl|TC-DB|699380 |1.A.1.1.1 x\nMA<p>\n"
+        ">gnl|TC-DB|WP_012345.1|9.B.1.1.1\n",
+        ">gnl|TC-DB|p0a877 2.A.1.1.1 Pump OS=X\n>gnl|TC-DB|699380 1.A.1.1.1\n"
+        ">gnl|TC-DB|WP_012345.1 9.B.1.1.1 y\n",
         "P0A877.1\t2.A.1.1.1\n\t1.A.1.1.2\n699380\t1.A.1.1.1.1\nP0A877\t2.A.1.1.2\nWP_012345.1\t9.B.1.1.1\n",
     ],
 )

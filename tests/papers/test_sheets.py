@@ -43,6 +43,9 @@ VARIANTS = {
     "empty columns": as_csv([["", *row, ""] for row in ROWS]),
     "header again": as_csv([*ROWS[:2], ROWS[0], ROWS[2]]),
     "spelled ids": as_csv(ROWS).replace("11,", "PMID: 11,").replace("12,", " 12.0 ,"),
+    "full-width ids": as_csv(ROWS).replace("11,", "\uff11\uff11,"),
+    "code fence": f"```\n{as_csv(ROWS)}```\n",
+    "cover sheet": as_workbook([["Exported by a program"]], ROWS),
     "no last newline": as_csv(ROWS).strip(),
     "workbook": as_workbook([], [["My papers"], [], *([" ", *row] for row in ROWS)]),
 }
@@ -82,7 +85,7 @@ def test_read_sheet_gives_keys_and_lines(saved):
 
 def test_other_sheets_are_not_passed_over_in_silence(cli, saved):
     outcome = cli("convert", saved(as_workbook(ROWS, [["notes"]])))
-    assert "only the first of 2 sheets" in outcome.err
+    assert "only 'Sheet1' of its 2 sheets" in outcome.err
 
 
 CELLS = st.text('a"\n,;\t é', max_size=5)

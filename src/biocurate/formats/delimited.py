@@ -12,8 +12,7 @@ from biocurate.formats.sheets import Layout, find_layout
 
 def detect(head: bytes) -> Format | None:
     layout = find_layout(head, HEADERS)
-    columns = layout and match_columns(layout.keys)
-    if layout is None or columns is None:
+    if layout is None or (columns := match_columns(layout.keys)) is None:
         return None
     return Format("table", columns.table, partial(_parse, layout, columns), layout.cut)
 

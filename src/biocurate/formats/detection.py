@@ -4,7 +4,6 @@ import re
 from importlib import import_module
 
 from biocurate.errors import DataError
-from biocurate.formats.blocks import HEAD_BYTES as HEAD_BYTES
 from biocurate.formats.blocks import Format
 
 # Modules with a `detect(head)`, most distinctive first. They are imported one by one, as needed.

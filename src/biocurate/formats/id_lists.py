@@ -7,24 +7,22 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from biocurate.formats.blocks import Block, Format
-from biocurate.formats.identifiers import IDS, classify, refuse_damaged, with_types
+from biocurate.formats.identifiers import (
+    ACCESSION_HEADERS,
+    ID_HEADERS,
+    IDS,
+    classify,
+    refuse_damaged,
+    with_types,
+)
 from biocurate.formats.reading import Input, frames_of
 from biocurate.formats.sheets import LINE, Layout, block_text, find_layout, split_rows, unescape
 from biocurate.tables import PROTEINS
 
 _log = logging.getLogger(__name__)
 
-# Where a row has several of these, the first that is filled names it.
-_PAPER_HEADERS = "pmid pubmedid pubmed doi pmcid pmc"
-_ACCESSION_HEADERS = (
-    "accession accessionnumber acc entry uniprot uniprotid uniprotkb uniprotac uniprotaccession"
-)
-_HEADERS = [
-    key + plural
-    for key in f"{_ACCESSION_HEADERS} protein proteinid {_PAPER_HEADERS} id identifier url link".split()
-    for plural in ("", "s")
-]
-_TCDB_HEADER = re.compile(r"^>(?:gnl\|TC-DB\|)?([^|\s]*)", re.MULTILINE | re.IGNORECASE)
+_FASTA_HEADER = re.compile(r"^>(?:gnl\|TC-DB\|([^|\s]*)|(\S*))", re.MULTILINE | re.IGNORECASE)
+_ID_LIKE = r"[\w.:|/-]*[0-9_][\w.:|/-]*"
 _TC_NUMBER = r"^[1-9]\.[A-Z]\.[0-9]+(?:\.[0-9]+){0,3}$"
 # One id in running text. A DOI may hold separators, and a prefix may stand apart.
 _WORD = (
@@ -39,13 +37,13 @@ _IS_SURE = ~_IS_OTHER & ~pl.col("text").str.contains(r"^[0-9]{1,4}(?:\.0*)?$")
 
 def detect(head: bytes) -> Format | None:
     text = head.decode(errors="replace")
+    if re.search(r'\{\s*"', text):  # JSON behind something else
+        return None
     lines = [line.strip() for line in text.splitlines()[:200] if line.strip()]
     words = classify(word for line in lines for word in re.split(r'[\s,;"]+', line)[:20])
-    listed = sum(
-        bool(re.fullmatch(r"(?=.*[0-9_])[\w.:|/-]+[,;]*", re.split("[\t,;]", line)[0])) for line in lines
-    )
+    listed = sum(bool(re.match(rf"(?>{_ID_LIKE})(?:[\t,;]|$)", line[:200])) for line in lines)
     known = words.filter(~_IS_OTHER, pl.col("id").str.len_chars() > 4).height
-    is_list = 2 * max(listed, known) >= len(lines) or find_layout(head, _HEADERS)
+    is_list = 2 * max(listed, known) >= len(lines) or find_layout(head, ID_HEADERS)
     return FORMAT if is_list else None
 
 
@@ -67,6 +65,8 @@ def parse_ids(text: str) -> pl.DataFrame:
 def read_records_or_ids(given: Input) -> pl.DataFrame:
     """A file's records, or, if it only names them, their `id` and `type`."""
     frame = pl.concat(frames_of(given))
+    if "type" in frame.columns:
+        return frame.unique(maintain_order=True)
     if frame.columns == list(PROTEINS.schema):
         naming = {"id", "name", "entry_name", "genes", "organism", "taxon_id", "reviewed", "tcdb", "deleted"}
         content = frame.drop(*naming, "source", "origin", "label", "split")
@@ -106,9 +106,9 @@ def _aliases(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _ids_in(text: str, file: str) -> pl.DataFrame:
     if text.lstrip().startswith(">"):
-        headers = pl.DataFrame({"text": _TCDB_HEADER.findall(text)}, {"text": pl.String})
+        headers = pl.DataFrame({"text": list(map("".join, _FASTA_HEADER.findall(text)))}, {"text": pl.String})
         cells, are_proteins = headers.with_row_index(LINE, 1), True
-    elif layout := find_layout(text[: 2**16].encode(), _HEADERS):
+    elif layout := find_layout(text[: 2**16].encode(), ID_HEADERS):
         cells, are_proteins = _cells_under_header(Block(text.encode(), file), layout)
     else:
         cells, are_proteins = _cells_without_header(text)
@@ -125,11 +125,11 @@ def _ids_in(text: str, file: str) -> pl.DataFrame:
 
 
 def _cells_under_header(block: Block, layout: Layout) -> tuple[pl.DataFrame, bool]:
-    keys = [key for key in _HEADERS if key in layout.keys]
+    keys = [key for key in ID_HEADERS if key in layout.keys]
     rows = layout.rows(block, keys)
     filled = (pl.when(pl.col(key).str.contains("[0-9_]") | (key == keys[-1])).then(key) for key in keys)
     cells = rows.select(LINE, text=pl.coalesce(filled))
-    are_proteins = len(keys) == 1 and keys[0].removesuffix("s") in _ACCESSION_HEADERS.split()
+    are_proteins = len(keys) == 1 and keys[0].removesuffix("s") in ACCESSION_HEADERS
     return cells, are_proteins
 
 
@@ -174,17 +174,18 @@ def _id_columns(rows: pl.DataFrame) -> tuple[pl.DataFrame, bool] | None:
 
 def _ids_of_cells(cells: pl.DataFrame) -> pl.DataFrame:
     """A cell is one id, or several, or prose with or without ids in it."""
-    whole = with_types(cells.with_row_index("cell").with_columns(id="text"))
-    words = whole.filter(_IS_OTHER).with_columns(pl.col("text").str.extract_all(_WORD)).explode("text")
-    words = with_types(
-        words.with_columns(id=pl.col("text").str.strip_chars("'[]")).filter(pl.col("id") != "")
-    )
-    could_be_id = pl.col("id").str.contains(r"^[\w.:|/-]*[0-9_][\w.:|/-]*$") & ~pl.col("id").str.contains(
-        _TC_NUMBER
-    )
-    is_list = (~_IS_OTHER | could_be_id).all() & ~pl.col("text").first().str.contains(r"^[0-9]{1,4}\.$")
+    text, word = pl.col("text"), pl.col("id")
+    whole = with_types(cells.with_row_index("cell").with_columns(id=text))
+    words = whole.filter(_IS_OTHER).with_columns(text.str.extract_all(_WORD)).explode("text")
+    words = with_types(words.with_columns(id=text.str.strip_chars("'[]")))
+    words = words.filter(word != "", ~word.str.contains(_TC_NUMBER))
+
+    is_numbered = text.first().str.contains(r"^[0-9]{1,4}\.$")
+    is_list = (~_IS_OTHER | word.str.contains(f"^{_ID_LIKE}$")).all() & ~is_numbered
     # A lone word without digits is an id among its like, and a heading among real ids.
-    is_name = (pl.len() == 1) & pl.col("id").str.contains(r"^\w[\w.|-]*$") & (whole["type"] == "other").all()
-    is_count = pl.col("text").str.contains("^[0-9]{1,6}\\W?$") & ~pl.col("cell").is_first_distinct()
-    kept = words.filter((_IS_SURE & ~is_count) | (is_list | is_name).over("cell"))
+    is_name = (pl.len() == 1) & word.str.contains(r"^\w[\w.|-]*$") & (whole["type"] == "other").all()
+    is_page_or_count = text.str.contains(r"^[0-9]{1,6}\W?$") & ~pl.col("cell").is_first_distinct()
+    is_second_word = (pl.int_range(pl.len()) == 1) & is_numbered
+    stands_out = _IS_SURE & (~is_page_or_count | is_second_word.over("cell"))
+    kept = words.filter(stands_out | (is_list | is_name).over("cell"))
     return pl.concat([whole.filter(~_IS_OTHER), kept]).sort("cell", maintain_order=True)

@@ -11,6 +11,14 @@ from biocurate.tables import Table
 # What a file is read as when it only names records.
 IDS = Table("ids", {"id": pl.String(), "type": pl.String()}, frozenset())
 
+ACCESSION_HEADERS = ["accession", "acc", "entry", "uniprot", "uniprotid", "uniprotkb", "uniprotaccession"]
+_PAPER_HEADERS = ["pmid", "pubmedid", "pubmed", "doi", "pmcid"]
+_OTHER_HEADERS = ["accessionnumber", "protein", "proteinid", "id", "identifier", "url", "link"]
+# The header keys of columns of ids. Where a row has several, the first that is filled names it.
+ID_HEADERS = [
+    key + plural for key in ACCESSION_HEADERS + _PAPER_HEADERS + _OTHER_HEADERS for plural in ("", "s")
+]
+
 _WEB = r"(?:https?://)?(?:www\.)?"
 _TAIL = r"/?(?:[?#].*)?$"
 _PMID = (
@@ -44,9 +52,16 @@ _DAMAGE = {
 _FETCHED_FROM = {"uniprot": "uniprot", "pmid": "pubmed", "pmcid": "pubmed", "doi": "pubmed"}
 
 
+def _full_digits(text: pl.Expr) -> pl.Expr:
+    """Plain digits for full-width ones, and for an exponent form that has lost none."""
+    plain = text.str.normalize("NFKC")
+    is_exact = plain.str.contains("|".join(rf"^[1-9][.,][0-9]{{{n}}}[Ee]\+0?{n}$" for n in range(4, 9)))
+    return pl.when(is_exact).then(plain.str.replace_all("[.,]|[Ee].*", "")).otherwise(plain)
+
+
 def as_pmid(text: pl.Expr) -> pl.Expr:
     """The bare id, or null for anything else; so too the three below."""
-    return text.str.extract(_PMID).str.replace_all("[^0-9]", "")
+    return _full_digits(text).str.extract(_PMID).str.replace_all("[^0-9]", "")
 
 
 def as_pmcid(text: pl.Expr) -> pl.Expr:
@@ -63,7 +78,7 @@ def as_accession(text: pl.Expr) -> pl.Expr:
 
 def with_types(frame: pl.DataFrame) -> pl.DataFrame:
     """Give `id` its one spelling, and add its `type`: uniprot, pmid, pmcid, doi or other."""
-    text = pl.col("id").str.strip_chars()
+    text = pl.col("id").str.replace_all(r"[\u200b-\u200f\ufeff]", "").str.strip_chars()  # pasted, unseen
     kinds = {
         "pmid": as_pmid(text),
         "uniprot": as_accession(text),
@@ -87,7 +102,8 @@ def classify(ids: Iterable[str]) -> pl.DataFrame:
 def refuse_damaged(ids: pl.Series, lines: pl.Series, file: str | None) -> None:
     """Raise for an id that a spreadsheet has turned into something from which it cannot be recovered."""
     for pattern, result in _DAMAGE.items():
-        for row in ids.str.contains(pattern).arg_true():
+        suspects = ids.to_frame("id").with_row_index().filter(pl.col("id").str.contains(pattern))
+        for row in suspects.filter(as_pmid(pl.col("id")).is_null())["index"]:
             raise DataError(
                 f"{ids[row]!r} is not an id: a spreadsheet has made it {result}. "
                 "Format the column as Text, paste the ids again and save",

@@ -10,10 +10,11 @@ import polars as pl
 
 from biocurate.errors import DataError
 from biocurate.formats.blocks import Block, Format, cut_after
-from biocurate.formats.record_tables import match_columns, no_records_error
+from biocurate.formats.record_tables import require_columns
 from biocurate.formats.sheets import LINE, block_text
 from biocurate.tables import EVIDENCE, Table
 
+_STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|NaN')
 _KEY = re.compile(rb'[{,]\s*"([^"\\]{1,80})"\s*:')
 
 
@@ -21,9 +22,7 @@ def detect(head: bytes) -> Format | None:
     if not re.match(rb'\s*(?:\[\s*)?\{\s*"', head):
         return None
     keys = dict.fromkeys(key.decode(errors="replace") for key in _KEY.findall(head))
-    columns = match_columns(keys)
-    if columns is None:
-        raise no_records_error(keys)
+    columns = require_columns(keys)
     one_a_line = re.match(rb'\s*\{[ \t]*"', head)
     return Format(
         "JSON",
@@ -43,6 +42,8 @@ def load_json(text: str | bytes, file: str, line: int = 1) -> Any:
 
 def _parse(table: Table, one_a_line: bool, block: Block, wanted: Sequence[str]) -> pl.DataFrame:
     text = block_text(block)
+    if "NaN" in text:  # not JSON, but what Python writes for a missing value
+        text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
     lines: list[int] | list[None]
     if one_a_line:
         numbered = {n: line for n, line in enumerate(text.split("\n"), block.first_line) if line.strip()}
@@ -59,9 +60,7 @@ def _parse(table: Table, one_a_line: bool, block: Block, wanted: Sequence[str]) 
     if not objects:
         return table.empty()
     # Keys may be left out anywhere, so each block has its own.
-    columns = match_columns(keys, table)
-    if columns is None:
-        raise no_records_error(keys, block.file, lines[0])
+    columns = require_columns(keys, block.file, lines[0], table)
     types = {key: table.schema[name] for name, key in columns.sources.items()}
     cells = [_cells(key, (item.get(key) for item in objects), types[key]) for key in columns.needed(wanted)]
     return columns.records(pl.DataFrame([*cells, pl.Series(LINE, lines)]), block.file)

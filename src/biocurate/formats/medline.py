@@ -9,16 +9,28 @@ from biocurate.errors import DataError
 from biocurate.formats.blocks import Block, Format
 from biocurate.formats.identifiers import as_pmcid, as_pmid
 from biocurate.formats.sheets import LINE
-from biocurate.formats.tagged import RECORD, TAG, VALUE, by_record, every, first, read_fields, year
+from biocurate.formats.tagged import (
+    DASH,
+    RECORD,
+    SPACE,
+    TAG,
+    VALUE,
+    by_record,
+    every,
+    first,
+    read_fields,
+    year,
+)
 from biocurate.tables import PAPERS
 
-_OPENING = "(?:[A-Z]{4}|[A-Z]{3} |[A-Z]{2}  )-"
+_OPENING = f"(?:[A-Z]{{4}}|[A-Z]{{3}}{SPACE}|[A-Z]{{2}}{SPACE}{SPACE}){DASH}"
 _TAGS = "PMID TI TT BTI AB JT TA DP PMC AID LID RIN AU FAU MH RN OT PT"
 _ITEM = pl.element()
 
 
 def detect(head: bytes) -> Format | None:
-    found = re.search(rb"^PMID- *[0-9]+\s*\n" + _OPENING.encode(), head[:4096], re.MULTILINE)
+    start = head[:4096].decode(errors="replace")
+    found = re.search(rf"^PMID-\s*[0-9]+\s*\n{_OPENING}", start, re.MULTILINE)
     return Format("MEDLINE", PAPERS, _parse, _cut) if found else None
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -15,11 +15,10 @@ from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike
 from biocurate.formats.blocks import HEAD_BYTES, read_blocks
 from biocurate.formats.detection import detect
-from biocurate.formats.identifiers import IDS, classify, fetch_commands
+from biocurate.formats.identifiers import IDS, fetch_commands
 from biocurate.formats.parquet import PARQUET_MAGIC, parquet_columns, read_slices
-from biocurate.formats.record_tables import match_columns, no_records_error
+from biocurate.formats.record_tables import match_columns, require_columns
 from biocurate.formats.sheets import open_text
-from biocurate.formats.streams import open_bytes as open_bytes
 from biocurate.formats.streams import resume, seekable_path
 from biocurate.parallel import map_shards
 from biocurate.tables import PAPERS, PROTEINS, Table
@@ -59,7 +58,8 @@ def source_names(inputs: Inputs) -> list[str]:
     for name, paths in namesakes.items():
         distinct = set(paths.values())
         if len(distinct) > 1:
-            shared = len(os.path.commonprefix([path.parent.parts for path in distinct]))
+            levels = zip(*(path.parent.parts for path in distinct), strict=False)
+            shared = sum(1 for _ in takewhile(lambda level: len(set(level)) == 1, levels))
             folders_differ = len({path.parent for path in distinct}) == len(distinct)
             for index, path in paths.items():
                 names[index] = "/".join((*path.parent.parts[shared:], name if folders_differ else path.name))
@@ -142,15 +142,16 @@ def _frame_shard(frame: pl.DataFrame) -> tuple[Table, Load]:
     """A frame in a table's own names and types passes as it is; any other is read as a file would be."""
     if set(frame.columns) == IDS.schema.keys():
         return IDS, lambda: frame
-    table = table_of(frame)
+    table, matched = table_of(frame), match_columns(frame.columns)
     is_typed = all(table.schema.get(name, dtype) == dtype for name, dtype in frame.schema.items())
-    matched = match_columns(frame.columns)
-    if frame.width == 1 and matched is None:
-        return IDS, partial(classify, frame.to_series().cast(pl.String).drop_nulls())
-    if is_typed and "id" in frame.columns and (matched is None or matched.has_own_names(table)):
+    if (
+        is_typed
+        and "id" in frame.columns
+        and frame.width > 1
+        and (not matched or matched.has_own_names(table))
+    ):
         return table, lambda: frame
-    if matched is None:
-        raise no_records_error(frame.columns, "table")
+    matched = require_columns(frame.columns, "table")
     return matched.table, partial(matched.records, frame, "table")
 
 
@@ -178,9 +179,6 @@ def _parquet_shards(
     path: PathLike, stream: BinaryIO, columns: Sequence[str] | None
 ) -> Iterator[tuple[Table, Load]]:
     with seekable_path(path, stream, PARQUET_MAGIC) as local:
-        names = parquet_columns(local, str(path))
-        matched = match_columns(names)
-        if matched is None:
-            raise no_records_error(names, str(path))
+        matched = require_columns(parquet_columns(local, str(path)), str(path))
         for cells in read_slices(local, str(path), matched.needed(_wanted(matched.table, columns))):
             yield matched.table, partial(matched.records, cells, str(path))

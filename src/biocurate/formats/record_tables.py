@@ -2,13 +2,21 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
 
 import polars as pl
 
 from biocurate.errors import DataError
-from biocurate.formats.identifiers import as_doi, as_pmcid, as_pmid, refuse_damaged
+from biocurate.formats.identifiers import (
+    ID_HEADERS,
+    IDS,
+    as_doi,
+    as_pmcid,
+    as_pmid,
+    refuse_damaged,
+    with_types,
+)
 from biocurate.formats.list_cells import split_cell
 from biocurate.formats.sheets import LINE, header_key
 from biocurate.tables import EVIDENCE, PAPERS, PROTEINS, Table
@@ -18,6 +26,7 @@ _log = logging.getLogger(__name__)
 # For each column, the header keys that it has elsewhere, best first. Its own name always comes before them.
 _LABEL = "labelincluded includedlabel finalincluded includedfinal included relevant asreviewlabel"
 _ALIASES = {
+    IDS: {"id": " ".join(ID_HEADERS)},
     PAPERS: {
         "id": "paperid articleid identifier",
         "title": "articletitle primarytitle documenttitle papertitle ti",
@@ -105,12 +114,14 @@ class Columns:
         if self.table is PAPERS and not self.exact:
             for name in {"id", "pmid"} & given.keys():
                 refuse_damaged(frame[name], lines, file)
+            if "pmid" in given:
+                _report_unreadable_pmids(frame, file)
             return identify_papers(_with_content(frame, file))
         for row in (frame["id"].fill_null("") == "").arg_true():
             raise DataError(
                 f"a row has nothing under {self.sources['id']!r}; give it an id", file, lines[row]
             )
-        return frame
+        return with_types(frame) if self.table is IDS else frame
 
     def _column(self, name: str, values: pl.Series, lines: pl.Series, file: str) -> pl.Series:
         dtype = self.table.schema[name]
@@ -166,6 +177,12 @@ def split_initialed(authors: pl.Expr) -> pl.Expr:
     marked = authors.str.replace_all(", ", "; ", literal=True).str.replace(r"( \w+)\.$", "$1")
     is_pubmed = authors.str.contains(_INITIALED_AUTHORS) & ~authors.str.contains(";", literal=True)
     return pl.when(is_pubmed).then(marked).otherwise(authors)
+
+
+def _report_unreadable_pmids(papers: pl.DataFrame, file: str) -> None:
+    others = papers.filter(pl.col("pmid") != "", as_pmid(pl.col("pmid")).is_null())["pmid"]
+    if others.len():
+        _log.warning("%s: ignored %d cells that hold no PMID, such as %r", file, others.len(), others[0][:40])
 
 
 def _with_content(papers: pl.DataFrame, file: str) -> pl.DataFrame:
@@ -227,7 +244,12 @@ def _likely_table(papers: Set[str], proteins: Set[str]) -> Table | None:
     return None if proteins.isdisjoint(_PROTEIN_CONTENT) else PROTEINS
 
 
-def no_records_error(names: Iterable[str], file: str | None = None, line: int | None = None) -> DataError:
+def require_columns(
+    names: Collection[str], file: str | None = None, line: int | None = None, table: Table | None = None
+) -> Columns:
+    """`match_columns`, but a column of ids will do, and anything less is refused."""
+    if matched := match_columns(names, table) or (table is None and match_columns(names, IDS)):
+        return matched
     found = ", ".join(repr(name[:30]) for name in list(names)[:8])
     needs = "papers need a title or an abstract; proteins need an id, and a name or annotations"
-    return DataError(f"has the columns {found}, but {needs}", file, line)
+    raise DataError(f"has the columns {found}, but {needs}", file, line)

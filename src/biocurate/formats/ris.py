@@ -11,10 +11,10 @@ from biocurate.formats.blocks import Block, Format
 from biocurate.formats.identifiers import as_doi, as_pmcid, as_pmid
 from biocurate.formats.record_tables import identify_papers
 from biocurate.formats.sheets import LINE
-from biocurate.formats.tagged import TAG, VALUE, by_record, every, first, read_fields, year
+from biocurate.formats.tagged import DASH, SPACE, TAG, VALUE, by_record, every, first, read_fields, year
 from biocurate.tables import PAPERS
 
-_RIS_OPENING = "[A-Z][A-Z0-9]  ?-"
+_RIS_OPENING = f"[A-Z][A-Z0-9]{SPACE}{{1,2}}{DASH}"
 _WOS_OPENING = r"(?:[A-Z][A-Z0-9] |E[RF]\b)"
 _WOS_TAGS = {"PT": "TY", "SO": "T2", "JI": "J2", "DI": "DO", "DE": "KW", "DT": "M3", "C1": "AD", "DA": "Y2"}
 _TAGS = "TI T1 CT ST BT AB N2 T2 JF JO JA J2 PY Y1 DA AU A1 KW M3 DO UR L2 AN ID PM C2 C5 DB DP N1"
@@ -39,10 +39,14 @@ def _cut(data: bytes) -> int:
 
 def _parse(opening: str, renamed: dict[str, str], block: Block, columns: Sequence[str]) -> pl.DataFrame:
     fields = _inside_records(read_fields(block, opening).with_columns(TAG.replace(renamed)), block)
-    # Under these tags, each line or part is an item of its own.
-    parts = pl.when(TAG.is_in(["KW", "AU"] if not renamed else ["AU"])).then(VALUE.str.replace_all("\n", ";"))
-    parts = pl.coalesce(parts, pl.when(TAG.is_in(["KW", "UR"])).then(VALUE)).str.split(";")
-    fields = fields.with_columns(value=pl.coalesce(parts, pl.concat_list(VALUE))).explode("value")
+    # In these fields semicolons separate items, and so do line breaks, unless they only wrap a long line.
+    line_an_item = TAG.is_in(["AU"] if renamed else ["AU", "KW"])
+    marked = (
+        pl.when(line_an_item).then(VALUE.str.replace_all("\n", ";")).when(TAG.is_in(["KW", "UR"])).then(VALUE)
+    )
+    fields = fields.with_columns(value=pl.coalesce(marked.str.split(";"), pl.concat_list(VALUE))).explode(
+        "value"
+    )
     links = every("UR", "L2")
     verdict = pl.col("N1").list.join(" ").str.extract("ASReview_(?:ir)?relevant", 0)
     papers = by_record(fields, _TAGS).select(

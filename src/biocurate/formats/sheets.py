@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -76,7 +77,7 @@ def read_text(path: PathLike) -> str:
 
 def header_key(name: str) -> str:
     """A column's name without case, spaces or punctuation."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 @cache
@@ -137,7 +138,8 @@ class Layout:
             split_rows(text.replace("\r\n", "\n") if self.crlf else text, self.separator)
             .with_columns(pl.col(LINE) + block.first_line, pl.col("cells").list.len().alias(CELLS))
             .filter(pl.col(LINE) > self.header_line + 1, pl.col("row").str.contains(r"[^\s,;]"))
-            .filter(pl.col("row") != self.separator.join(self.names))  # as in files joined end to end
+            # Files joined end to end repeat the header; text copied from Markdown ends with a fence.
+            .filter(pl.col("row") != self.separator.join(self.names), pl.col("row") != "```")
         )
         self._check(rows, block, ends_in_row=not text.endswith("\n"))
 

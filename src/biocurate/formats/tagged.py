@@ -8,10 +8,13 @@ from biocurate.formats.blocks import Block
 from biocurate.formats.sheets import LINE, block_text
 
 TAG, VALUE, RECORD = pl.col("tag"), pl.col("value"), pl.col("record")
+# What follows a tag, also after a trip through a web page or a word processor.
+_SPACES, _DASHES = " \xa0", "\u2013\u2014-"
+SPACE, DASH = f"[{_SPACES}]", f"[{_DASHES}]"
 
 
 def read_fields(block: Block, opening: str) -> pl.DataFrame:
-    """A row for each field: `tag`, `value` and LINE. `opening` is the pattern of a tag and what follows it."""
+    """A row for each field: `tag`, `value` and LINE. `opening` is the pattern that starts a field."""
     text = "\n" + block_text(block).replace("\r", "").replace("\ufeff", "")
     field = pl.col("field")
     lines = field.str.count_matches("\n", literal=True).cast(pl.Int64) + 1
@@ -20,7 +23,7 @@ def read_fields(block: Block, opening: str) -> pl.DataFrame:
         pl.DataFrame({"field": re.split(rf"\n(?={opening})", text)})
         .select(
             (lines.cum_sum() - lines + block.first_line - 1).alias(LINE),
-            tag=start.str.strip_chars(" -\n"),
+            tag=start.str.strip_chars(_SPACES + _DASHES),
             value=field.str.slice(start.str.len_chars()),
         )
         .slice(1)

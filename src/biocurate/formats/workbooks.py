@@ -21,7 +21,7 @@ _ANOTHER_FORMAT = "write Parquet, JSONL or TSV instead"
 
 
 def workbook_text(data: bytes, file: str, limit: int) -> bytes:
-    """The first sheet that has cells, row for row. `limit` is on the unpacked size."""
+    """The first sheet that holds more than notes, row for row. `limit` is on the unpacked size."""
     import fastexcel
 
     try:
@@ -34,15 +34,23 @@ def workbook_text(data: bytes, file: str, limit: int) -> bytes:
         filled = [sheet for sheet in sheets if sheet.height and sheet.width and sheet.visible == "visible"]
         if not filled:
             raise DataError("the workbook is empty", file)
-        cells = filled[0].to_polars()
+        tables = (sheet for sheet in filled if not _is_notes(sheet.to_polars()))
+        chosen = next(tables, filled[0])
+        cells = chosen.to_polars()
     except DataError:
         raise
     except Exception as error:  # zipfile and calamine each have several kinds
         cause = str(error).partition("\n")[0]
         raise DataError(f"not a readable workbook ({cause}); save it again as xlsx or CSV", file) from None
     if len(filled) > 1:
-        _log.warning("%s: read only the first of %d sheets, %r", file, len(filled), filled[0].name)
+        _log.warning("%s: read only %r of its %d sheets", file, chosen.name, len(filled))
     return cells.write_csv(separator="\t", include_header=False).encode()
+
+
+def _is_notes(cells: pl.DataFrame) -> bool:
+    """Whether a sheet is a few lines of prose, as on a cover."""
+    prose = cells.to_series().drop_nulls().str.contains(r"^\D* \D* ")
+    return cells.width == 1 and cells.height < 50 and 2 * prose.sum() >= prose.len()
 
 
 def _check_archive(data: bytes, file: str, limit: int) -> None:
