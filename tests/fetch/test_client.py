@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from biocurate.api.fetch import fetch_pubmed
-from biocurate.sources import client
+from biocurate.sources import client, patience
 from biocurate.sources.settings import load_settings
 from tests.services import server
 from tests.services.records import papers, proteins
@@ -65,10 +65,10 @@ def test_a_hang_times_out(cli, services, monkeypatch):
 
 
 def test_waits_double_and_obey_retry_after(services):
-    in_a_minute = format_datetime(datetime.now(UTC) + timedelta(seconds=120), usegmt=True)
+    soon = format_datetime(datetime.now(UTC) + timedelta(seconds=120), usegmt=True)
     services.fail("efetch", server.status(500), times=2)
     services.fail("efetch", server.status(429, Retry_After="7"), after=2, times=1)
-    services.fail("esearch", server.status(503, Retry_After=in_a_minute), times=1)
+    services.fail("esearch", server.status(503, Retry_After=soon), times=1)
     assert fetch_pubmed(query="protein").count == 3
     dated, *others = [pause for pause in services.pauses if pause >= 0.5]
     assert 30 < dated <= 120
@@ -84,7 +84,7 @@ def test_a_wait_of_hours_is_not_sat_out(cli, services):
 @pytest.mark.parametrize(("key", "per_second"), [("", 3), (KEY, 10)])
 def test_ncbi_rate_limit(services, monkeypatch, key, per_second):
     monkeypatch.setenv("NCBI_API_KEY", key)
-    monkeypatch.setattr(client, "monotonic", lambda: 0.0)
+    monkeypatch.setattr(patience, "monotonic", lambda: 0.0)
     fetch_pubmed(query="protein")
     (pause,) = services.pauses
     assert 1 < pause * per_second < 1.2
@@ -130,7 +130,7 @@ def test_a_project_file_cannot_choose_who_gets_the_key(services, monkeypatch):
 
 def test_an_oversized_reply_is_refused(cli, services, monkeypatch):
     monkeypatch.setattr(client, "MAX_REPLY_BYTES", 500)
-    assert "over the limit" in cli("fetch", "pubmed", "101", "102").err
+    assert "the limit" in cli("fetch", "pubmed", "101", "102").err
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,10 @@ def test_from_a_spreadsheet_of_dois_to_a_first_queue(cli, services, tmp_path, wi
     assert load_config(folder).pubmed_query in updated.out
     assert set(queue(folder)[:5]) == {paper.pmid for paper in NEW}
     assert (folder / "digest.txt").read_text() == updated.out
-    assert "10.5555/unknown\tpapers\tpositive\tours\tnot in PubMed" in (folder / "unresolved.tsv").read_text()
+    unresolved = pl.read_csv(folder / "unresolved.tsv", separator="\t")
+    assert unresolved.select("id", "source", "reason").rows() == [
+        ("10.5555/unknown", "ours", "not in PubMed")
+    ]
 
 
 def test_a_query_is_only_proposed_to_a_project_with_its_own_candidates(services, project):

@@ -78,6 +78,18 @@ def test_an_interrupted_fetch_resumes(services):
     assert fetch_uniprot(query="reviewed:true").count == 11
 
 
+def test_a_resumed_pubmed_fetch_searches_again_and_keeps_its_records(services):
+    services.add(*papers(1001, 250, relevant=True))
+    services.fail("efetch", server.status(503), after=1)
+    with pytest.raises(ServiceError):
+        fetch_pubmed(query="protein")
+    services.recover()
+    services.requests.clear()
+    services.add(*papers(2001, 1, relevant=True))
+    assert fetch_pubmed(query="protein").count == 251
+    assert len(services.asked("efetch")) == 1
+
+
 def test_dead_merged_and_demerged_accessions_and_cross_references(services):
     services.add(
         *proteins(100, 150, relevant=True),

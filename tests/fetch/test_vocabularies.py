@@ -24,10 +24,12 @@ def taxdump(**files):
 
 FILES = {
     "go-basic.obo": "format-version: 1.2\ndata-version: releases/2026-01-01\n\n"
-    "[Term]\nid: GO:0006810\nname: transport\n\n[Term]\nid: GO:0006811\nname: ion transport\nis_a: GO:0006810\n",
+    "[Term]\nid: GO:0006810\nname: transport\n\n"
+    "[Term]\nid: GO:0006811\nname: ion transport\nis_a: GO:0006810\n",
     "keywlist.txt": f"Release:     2026_01 of 28-Jan-2026\n{RULE}\nID   Transport.\nAC   KW-0813\n//\n",
-    "uniprotkb_kw2go": "!version date: 2026/01/01\nUniProtKB-KW:KW-0813 Transport > GO:transport ; GO:0006810\n",
-    "pathlist.txt": f"Release:     2026_01 of 28-Jan-2026\n{RULE}\nID   Invented pathway.\nAC   UPA00001\n//\n",
+    "uniprotkb_kw2go": "!version date: 2026/01/01\n"
+    "UniProtKB-KW:KW-0813 Transport > GO:transport ; GO:0006810\n",
+    "pathlist.txt": f"Release:     2026_01 of 28-Jan-2026\n{RULE}\nID   Invented.\nAC   UPA00001\n//\n",
     "entry.list": "ENTRY_AC\tENTRY_TYPE\tENTRY_NAME\nIPR999998\tFamily\tInvented\nIPR999999\tFamily\tChild\n",
     "ParentChildTreeFile.txt": "IPR999998::Invented::\n--IPR999999::Child::\n",
     "taxdump.tar.gz": taxdump(

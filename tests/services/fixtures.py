@@ -1,6 +1,6 @@
 import pytest
 
-from biocurate.sources import client
+from biocurate.sources import patience
 from tests.services.stand_ins import Services
 
 
@@ -12,7 +12,7 @@ def services(monkeypatch):
     """
     stand_ins = Services()
     stand_ins.pauses = []
-    monkeypatch.setattr(client, "sleep", stand_ins.pauses.append)
+    monkeypatch.setattr(patience, "sleep", stand_ins.pauses.append)
     for variable, value in (
         stand_ins.environment | {"BIOCURATE_RETRIES": "3", "NO_PROXY": "127.0.0.1"}
     ).items():

@@ -14,8 +14,7 @@ from biocurate.files import PathLike
 from biocurate.formats.identifiers import classify
 from biocurate.formats.reading import Inputs, as_list
 from biocurate.project import listings
-from biocurate.project.arrivals import SOURCES
-from biocurate.project.config import CONFIG_FILE, Config, config_text, load_config, write_config
+from biocurate.project.config import CONFIG_FILE, SOURCES, Config, config_text, load_config, write_config
 from biocurate.project.decisions import decide
 from biocurate.project.digest import Added, Digest
 from biocurate.project.given import Given, read_given

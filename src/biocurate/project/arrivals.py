@@ -16,8 +16,6 @@ from biocurate.sources import europepmc, pubmed, uniprot
 from biocurate.sources.batches import ALL_TIME, Window
 from biocurate.sources.client import Client
 
-SOURCES = (pubmed.SOURCE, europepmc.SOURCE, uniprot.SOURCE)
-
 
 @dataclass(frozen=True)
 class Mark:

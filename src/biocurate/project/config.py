@@ -16,6 +16,7 @@ from biocurate.sources.settings import DEFAULT_URLS
 
 CONFIG_FILE = "biocurate.toml"
 FORMAT = 1
+SOURCES = ("pubmed", "europepmc", "uniprot")
 
 Value = TypeVar("Value")
 
@@ -73,9 +74,13 @@ class Config:
     urls: Mapping[str, str] = field(default_factory=dict)
 
     @property
+    def queries(self) -> dict[str, str]:
+        """The searches for new items that are set, by source."""
+        return {source: query for source in SOURCES if (query := getattr(self, f"{source}_query"))}
+
+    @property
     def has_sources(self) -> bool:
-        queries = (self.pubmed_query, self.europepmc_query, self.uniprot_query, self.holdings_query)
-        return any(queries) or self.tcdb
+        return bool(self.queries or self.holdings_query or self.tcdb)
 
 
 _SETTINGS = {setting.name: setting for setting in fields(Config) if setting.metadata}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from biocurate.project.query import Proposal
+from biocurate.sources.replies import one_line
 
 DIGEST_FILE = "digest.txt"
 UNRESOLVED_FILE = "unresolved.tsv"
@@ -81,4 +82,4 @@ class Digest:
 
 def _listed(items: pl.DataFrame, *columns: str) -> list[str]:
     rows = items.head(_SHOWN).iter_rows(named=True)
-    return ["  " + "  ".join(" ".join((row[name] or "").split()) for name in columns)[:108] for row in rows]
+    return ["  " + "  ".join(one_line(row[name] or "") for name in columns)[:108] for row in rows]

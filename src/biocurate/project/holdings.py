@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from biocurate.errors import ServiceError
+from biocurate.errors import DataError, ServiceError
 from biocurate.formats.identifiers import classify
 from biocurate.project import intake, listings
 from biocurate.project.config import Config
@@ -20,8 +20,10 @@ _MOST_CITING_ENTRIES = 50
 
 
 def from_file(store: Store, config: Config, counts: Counter[str]) -> None:
-    given = read_given(store.folder / config.holdings_file, "positive")
-    _hold(store, replace(given, source="holdings file"), counts)
+    path = store.folder / config.holdings_file
+    if not path.is_file():
+        raise DataError("no such file; check holdings_file in biocurate.toml", str(path))
+    _hold(store, replace(read_given(path, "positive"), source="holdings file"), counts)
 
 
 def from_tcdb(store: Store, client: Client, counts: Counter[str]) -> None:

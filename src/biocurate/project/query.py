@@ -17,10 +17,15 @@ from biocurate.sources.client import Client
 _MARK = "proposed_query"
 _TRIED_TERMS = 60
 _MOST_TERMS = 15
-_ENOUGH = 0.97  # of the positives
 _WEEKLY_BUDGET = 3_000  # papers, a tenth of PubMed
 _WEEKS_COUNTED = 4
 _DOMAINS = {"Bacteria": 2, "Archaea": 2157, "Eukaryota": 2759, "Viruses": 10239}
+# Words that titles in every field are full of.
+_GENERAL = """
+    activity analysis application associated based cell clinical compared comparison control disease effect
+    evaluation expression factor function gene human model new novel patient protein response result risk role
+    study therapy treatment trial use
+"""
 _WORD = r"\b[a-z][a-z0-9]{2,}\b"
 
 
@@ -67,7 +72,7 @@ def propose_for_papers(positives: pl.DataFrame, client: Client | None) -> Propos
         weekly = {
             term: 100 * (len(rows) / len(_rows_with(titles, term))) ** 3 for term, rows in covers.items()
         }
-    terms = _cover(covers, weekly, positives.height)
+    terms = _cover(covers, weekly)
     query, pmids = _any_of(terms), positives.filter(pl.col("pmid") != "")["pmid"].to_list()
     if client and pmids:
         tested, found = len(pmids), pubmed.count_among(client, query, pmids)
@@ -96,11 +101,12 @@ def _frequent_terms(titles: pl.Series) -> list[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     stemmer = Stemmer.Stemmer("english")
+    general = set(stemmer.stemWords(_GENERAL.split()))
     uses: Counter[str] = Counter()
     forms: defaultdict[str, set[str]] = defaultdict(set)
     for title in titles.str.extract_all(_WORD).to_list():
         stems = {word: stemmer.stemWord(word) for word in title if word not in ENGLISH_STOP_WORDS}
-        uses.update(set(stems.values()))
+        uses.update(set(stems.values()) - general)
         for word, stem in stems.items():
             forms[stem].add(word)
 
@@ -117,11 +123,11 @@ def _rows_with(texts: pl.Series, term: str) -> set[int]:
     return set(texts.str.contains(pattern).arg_true())
 
 
-def _cover(covers: Mapping[str, set[int]], weekly: Mapping[str, float], positives: int) -> list[str]:
+def _cover(covers: Mapping[str, set[int]], weekly: Mapping[str, float]) -> list[str]:
     """Take, again and again, the term that adds most positives for the reading that it brings."""
     chosen: list[str] = []
     covered: set[int] = set()
-    while len(chosen) < _MOST_TERMS and len(covered) < _ENOUGH * positives:
+    while len(chosen) < _MOST_TERMS:
         room = _WEEKLY_BUDGET - sum(weekly[term] for term in chosen)
         useful = [term for term in covers if covers[term] - covered]
         affordable = [term for term in useful if weekly[term] <= room] or ([] if chosen else useful)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from biocurate.project import arrivals, listings
-from biocurate.project.config import Config
+from biocurate.project.config import SOURCES, Config
 from biocurate.project.query import Proposal, stored_proposal
 from biocurate.project.store import Store
 
@@ -44,8 +44,8 @@ class Status:
 
 
 def status(store: Store, config: Config) -> Status:
-    queries = {source: text for source in arrivals.SOURCES if (text := getattr(config, f"{source}_query"))}
-    times = {source: mark.time for source in arrivals.SOURCES if (mark := arrivals.last_fetch(store, source))}
+    queries = config.queries
+    times = {source: mark.time for source in SOURCES if (mark := arrivals.last_fetch(store, source))}
     return Status(
         config.name, listings.counts(store), queries, times, None if queries else stored_proposal(store)
     )

@@ -112,9 +112,10 @@ class _Cycle:
 
     def propose(self) -> None:
         """Propose a query if there is none, and use it if the curator would have nothing else to read."""
-        store, config, digest = self.store, self.config, self.digest
-        if not (config.pubmed_query or config.europepmc_query or config.uniprot_query):
-            digest.proposal = self._proposal()
+        store, digest = self.store, self.digest
+        proposal = None if self.config.queries else self._proposal()
+        self.config = load_config(store.folder)  # a curator may have entered a query meanwhile
+        digest.proposal = None if self.config.queries else proposal
         query.store_proposal(store, digest.proposal)
         if digest.proposal and not digest.failures and not listings.has_candidates(store):
             self.config = edit_config(store.folder, **{digest.proposal.setting: digest.proposal.query})

@@ -21,14 +21,14 @@ _PAPER_IDS = ("pmid", "pmcid", "doi")
 
 def complete_papers(store: Store, config: Config, client: Client, counts: Counter[str]) -> None:
     """Fetch the papers that are known only by an id, or by an id and a title."""
-    papers = listings.records(store, "papers", columns=["abstract", "version", "deleted", *_PAPER_IDS])
-    # A record that has a version is PubMed's own, and has no abstract there either.
-    bare = papers.filter(pl.col("abstract") == "", pl.col("version").is_null(), ~pl.col("deleted"))
-    names = bare.select(pl.coalesce(pl.col(name).replace("", None) for name in _PAPER_IDS)).to_series()
-    ids = pl.concat([_awaited(store, "papers"), classify(names.drop_nulls())]).unique(maintain_order=True)
-    _fill_in(store, pubmed.fetch_ids(client, ids), pubmed.SOURCE, counts)
+
+    def wanted() -> pl.DataFrame:
+        named = classify(_titles_only(store)["public_id"].drop_nulls())
+        return pl.concat([_awaited(store, "papers"), named]).unique(maintain_order=True)
+
+    _fill_in(store, pubmed.fetch_ids(client, wanted()), pubmed.SOURCE, counts)
     if config.europepmc_query:
-        _fill_in(store, europepmc.fetch_ids(client, _awaited(store, "papers")), europepmc.SOURCE, counts)
+        _fill_in(store, europepmc.fetch_ids(client, wanted()), europepmc.SOURCE, counts)
 
 
 def complete_proteins(store: Store, client: Client, counts: Counter[str]) -> None:
@@ -63,18 +63,31 @@ def recheck_proteins(store: Store, config: Config, client: Client, counts: Count
 
 
 def unresolved(store: Store, *, all_asked: bool) -> pl.DataFrame:
-    """The items that have no record, each with the `reason`."""
-    items = with_types(listings.missing(store))
+    """The items that have no record, and the held papers that have only a title, each with the `reason`."""
+    held = listings.held(store).filter(kind="papers").with_columns(role=pl.lit("positive"))
+    titled = _titles_only(store).join(held, on="id", maintain_order="left")
+    items = with_types(pl.concat([listings.missing(store), titled], how="diagonal"))
     is_xref = pl.Series([uniprot.is_xref(name) for name in items["id"]], dtype=pl.Boolean)
     service = pl.when(pl.col("kind") == "papers").then(pl.lit("PubMed")).otherwise(pl.lit("UniProt"))
     reason = (
         pl.when(pl.col("flag") == "deleted")
         .then("deleted from " + service)
-        .when((pl.col("type") == "other") & ~is_xref)
+        .when(pl.col("title").is_not_null() & pl.col("public_id").is_null())
+        .then(pl.lit("has no abstract, and no PMID or DOI to fetch one by"))
+        .when(pl.col("title").is_null() & (pl.col("type") == "other") & ~is_xref)
         .then(pl.lit("not an id that PubMed or UniProt uses"))
         .otherwise("not in " + service if all_asked else pl.lit("not fetched yet: a service failed"))
     )
-    return items.select("id", "kind", "role", "source", reason=reason)
+    return items.select("id", "kind", "role", "source", "title", reason=reason)
+
+
+def _titles_only(store: Store) -> pl.DataFrame:
+    """Papers without an abstract. One with a version is PubMed's own record, and has none there either."""
+    columns = ["id", "title", "abstract", "version", "deleted", *_PAPER_IDS]
+    papers = listings.records(store, "papers", columns=columns)
+    bare = papers.filter(pl.col("abstract") == "", pl.col("version").is_null(), ~pl.col("deleted"))
+    public_id = pl.coalesce(pl.col(name).replace("", None) for name in _PAPER_IDS)
+    return bare.select("id", "title", public_id=public_id)
 
 
 def _awaited(store: Store, kind: str) -> pl.DataFrame:

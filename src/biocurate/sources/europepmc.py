@@ -9,8 +9,9 @@ from biocurate import progress
 from biocurate.errors import ServiceError, UsageError
 from biocurate.formats.id_lists import pick
 from biocurate.sources.batches import Window, in_batches, refuse_shortfall, refuse_too_many
-from biocurate.sources.client import Client, Service
-from biocurate.sources.replies import BadReply, Reply
+from biocurate.sources.client import Client
+from biocurate.sources.patience import Service
+from biocurate.sources.replies import BadReply, Reply, one_line
 from biocurate.tables import PAPERS
 
 SOURCE = "europepmc"
@@ -65,7 +66,7 @@ def _page(client: Client, query: str, cursor: str, promised: int = 0) -> _Page:
     def parse(reply: Reply) -> _Page:
         content = reply.json()
         if "errCode" in content:
-            problem = f"{content.get('errMsg')} (error {content['errCode']})"
+            problem = one_line(f"{content.get('errMsg')} (error {content['errCode']})")
             if str(content["errCode"]).startswith("4"):
                 raise ServiceError(f"Europe PMC refused the request: {problem}")
             raise BadReply(f"it reported an error: {problem}")
@@ -75,5 +76,13 @@ def _page(client: Client, query: str, cursor: str, promised: int = 0) -> _Page:
         papers = reply.records(PAPERS, SOURCE) if keys else PAPERS.empty()
         return _Page(promised or content["hitCount"], papers, keys, content.get("nextCursorMark"))
 
-    options = {"format": "json", "resultType": "core", "pageSize": _PAGE_SIZE, "cursorMark": cursor}
-    return client.get(_SERVICE, client.url(_SERVICE, "search", query=query, **options), parse)
+    url = client.url(
+        _SERVICE,
+        "search",
+        query=query,
+        format="json",
+        resultType="core",
+        pageSize=_PAGE_SIZE,
+        cursorMark=cursor,
+    )
+    return client.get(_SERVICE, url, parse)

@@ -12,8 +12,9 @@ import polars as pl
 from biocurate.errors import ServiceError
 from biocurate.formats.id_lists import pick
 from biocurate.sources.batches import ALL_TIME, Window, in_batches, refuse_shortfall, refuse_too_many
-from biocurate.sources.client import Client, Service
-from biocurate.sources.replies import BadReply, Reply
+from biocurate.sources.client import Client
+from biocurate.sources.patience import Service
+from biocurate.sources.replies import BadReply, Reply, one_line
 from biocurate.tables import PAPERS
 
 log = logging.getLogger(__name__)
@@ -118,20 +119,22 @@ def _esearch(client: Client, term: str, window: Window | None, most: int) -> _Hi
 
 
 def _eutils(client: Client, tool: str, parse: Callable[[Reply], Result], **form: str | int) -> Result:
-    settings = client.settings
-    ncbi = Service("ncbi", "PubMed", spacing=0.11 if settings.api_key else 0.37)
-    private = {
-        name: value for name, value in (("api_key", settings.api_key), ("email", settings.email)) if value
+    key, email = client.settings.api_key, client.settings.email
+    ncbi = Service("ncbi", "PubMed", spacing=0.11 if key else 0.37)
+    sender = {
+        name: value for name, value in (("tool", "biocurate"), ("email", email), ("api_key", key)) if value
     }
+    # A resumed fetch reuses records, but searches again: it must not miss what has arrived since.
+    name = str(form["id"]) if tool == "efetch" else None
     return client.post(
-        ncbi, client.url(ncbi, f"{tool}.fcgi"), parse, {"db": "pubmed", "tool": "biocurate", **form}, private
+        ncbi, client.url(ncbi, f"{tool}.fcgi"), parse, {"db": "pubmed", **form, **sender}, name=name
     )
 
 
 def _hits(most: int, reply: Reply) -> _Hits:
     result = reply.json().get("esearchresult", {})
     if "ERROR" in result or not str(result.get("count")).isdecimal():
-        raise BadReply(f"it reported an error: {result.get('ERROR') or reply.excerpt()}")
+        raise BadReply(f"it reported an error: {one_line(str(result.get('ERROR', ''))) or reply.excerpt()}")
     found, pmids = int(result["count"]), result.get("idlist", [])
     if len(pmids) < min(found, most) or not all(str(pmid).isdecimal() for pmid in pmids):
         raise BadReply(f"it counted {found:,} records but listed {len(pmids):,}")

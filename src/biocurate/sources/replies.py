@@ -2,11 +2,12 @@
 
 import gzip
 import hashlib
+import logging
 import re
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,14 +22,15 @@ from biocurate.formats.blocks import HEAD_BYTES, Block
 from biocurate.formats.detection import detect
 from biocurate.tables import Table
 
+log = logging.getLogger(__name__)
+
 _KEPT_SECONDS = 24 * 3600
-_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)", re.IGNORECASE)
 
 
 class BadReply(Exception):
     """A reply that is not what was asked for, although the next attempt's may be."""
 
-    def __init__(self, problem: str, retry_after: float = 0) -> None:
+    def __init__(self, problem: str, retry_after: str = "") -> None:
         super().__init__(problem)
         self.retry_after = retry_after
 
@@ -37,8 +39,13 @@ class Unavailable(ServiceError):
     """Every attempt failed. What arrived earlier is still good."""
 
 
+def one_line(text: str) -> str:
+    """Someone else's text, fit for a terminal."""
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip()
+
+
 def refuse_web_page(body: bytes) -> None:
-    if _WEB_PAGE.match(body):
+    if b"<html" in body[:512].lower():
         raise BadReply("it sent a web page instead of data, as it does during maintenance")
 
 
@@ -68,7 +75,7 @@ class Reply:
         return table.conform(frame).with_columns(source=pl.lit(source))
 
     def excerpt(self) -> str:
-        return " ".join(self.body[:300].decode(errors="replace").split())
+        return one_line(self.body[:200].decode(errors="replace"))
 
 
 @dataclass(frozen=True)
@@ -98,15 +105,20 @@ def saved_replies(root: Path, fetch: object) -> Iterator[SavedReplies]:
     root.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         for earlier in root.glob("*/"):
-            if time.time() - earlier.stat().st_mtime > _KEPT_SECONDS:
-                shutil.rmtree(earlier, ignore_errors=True)
+            with suppress(FileNotFoundError):  # another fetch may just have finished with it
+                if time.time() - earlier.stat().st_mtime > _KEPT_SECONDS:
+                    shutil.rmtree(earlier)
         folder.mkdir(exist_ok=True)
+        if resumed := any(folder.iterdir()):
+            log.info("Resuming an interrupted fetch.")
         try:
             yield SavedReplies(folder)
         except Unavailable:
             raise
-        except BiocurateError:  # the replies disagree with each other, or hold a cursor that has expired
+        except BiocurateError as error:  # the replies disagree, or hold a cursor that has expired
             shutil.rmtree(folder)
+            if resumed and isinstance(error, ServiceError):
+                raise ServiceError(f"{error} (resuming failed; the next run starts afresh)") from None
             raise
         shutil.rmtree(folder)
 

@@ -5,7 +5,8 @@ import re
 
 import polars as pl
 
-from biocurate.sources.client import Client, Service
+from biocurate.sources.client import Client
+from biocurate.sources.patience import Service
 from biocurate.sources.replies import BadReply, Reply
 
 log = logging.getLogger(__name__)

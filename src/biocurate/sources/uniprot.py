@@ -10,7 +10,8 @@ import polars as pl
 from biocurate import progress
 from biocurate.errors import ServiceError
 from biocurate.sources.batches import Window, in_batches, refuse_shortfall, refuse_too_many
-from biocurate.sources.client import Client, Service
+from biocurate.sources.client import Client
+from biocurate.sources.patience import Service
 from biocurate.sources.replies import BadReply, Reply
 from biocurate.tables import PROTEINS
 

@@ -15,7 +15,8 @@ from filelock import FileLock
 from biocurate.errors import DataError
 from biocurate.files import replace_whole
 from biocurate.formats import taxdump, vocabularies
-from biocurate.sources.client import MAX_DOWNLOAD_BYTES, Client, Service
+from biocurate.sources.client import MAX_DOWNLOAD_BYTES, Client
+from biocurate.sources.patience import Service
 
 RELEASES_FILE = "releases.json"
 _GO = Service("go", "The Gene Ontology's site")
@@ -88,10 +89,11 @@ def _unpack_taxdump(archive: Path) -> None:
         with tarfile.open(archive) as tar:
             for target in targets:
                 member = tar.getmember(target.name)
-                if not member.isfile() or member.size > MAX_DOWNLOAD_BYTES:
+                content = tar.extractfile(member)
+                if content is None or member.size > MAX_DOWNLOAD_BYTES:
                     raise KeyError(target.name)
                 with target.open("wb") as file:
-                    shutil.copyfileobj(tar.extractfile(member), file)  # type: ignore[misc]
+                    shutil.copyfileobj(content, file)
     except (tarfile.TarError, EOFError, zlib.error, KeyError) as error:
         raise DataError(f"not a whole taxdump: {error}".splitlines()[0], str(archive)) from None
     taxdump.read_nodes(nodes, merged)
