@@ -16,7 +16,7 @@ from biocurate.formats.reading import Inputs, as_list, read
 from biocurate.formats.sheets import header_key, read_sheet
 from biocurate.mining.examples import columns_for, curated, examples_of, place
 from biocurate.mining.knowledge import Knowledge
-from biocurate.mining.learner import learn_model
+from biocurate.mining.learner import CALIBRATION, learn_model
 from biocurate.mining.settings import TARGETS, Settings, choose
 from biocurate.mining.vetoes import add_vetoes, count_usable, describe_vetoes
 from biocurate.rules import Model
@@ -73,6 +73,7 @@ def learn(
     target: str | Iterable[str] = "pathway",
     min_support: int | None = None,
     min_confidence: float | None = None,
+    min_score: float | None = None,
     evidence: str | Iterable[str] | None = None,
     vetoes: PathLike | pl.DataFrame | None = None,
     unreviewed: bool = False,
@@ -87,6 +88,8 @@ def learn(
         target: One or more of pathway, ec, keyword and go. The first sets the model's `min_score`.
         min_support: The fewest proteins that an AND must match (default 1; for arba, 20).
         min_confidence: The least share of those that must have the annotation (for arba, 1).
+        min_score: The least score of the calls that the model makes unless asked otherwise. By default, the
+            lowest that keeps precision above 0.95 on held-out genera.
         evidence: ECO codes to learn from, "untagged" or "any". By default, all but automatic assertions;
             for arba, those of the paper's Table 2.
         vetoes: A sheet of rejected calls, with columns `protein` and `annotation`.
@@ -96,7 +99,7 @@ def learn(
     """
     kinds, settings = (
         choose("target", target, TARGETS),
-        Settings.of(method, min_support, min_confidence, evidence),
+        Settings.of(method, min_support, min_confidence, evidence, min_score),
     )
     inputs = as_list(inputs)
     refuse_overwrite(output, [*inputs, vetoes])
@@ -172,7 +175,7 @@ def _summarise(model: Model, training: dict[str, Any]) -> None:
     if not safe:
         advice = "lower annotate's --min-score" if clauses else "lower --min-support or --min-confidence"
         log.warning("this model makes no calls; give more entries, or %s", advice)
-    elif any(not figures["calls"] for figures in model.about.get("calibration folds", {}).values()):
+    elif any(not figures["calls"] for figures in model.about.get(CALIBRATION, {}).values()):
         log.warning(
             "too few genera to test the rules on unseen ones, so their scores are only prior estimates"
         )

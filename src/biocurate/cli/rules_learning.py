@@ -66,6 +66,12 @@ def _add_learning(parser: argparse.ArgumentParser, targets: str) -> None:
         help="the least share of those that must have the annotation (default: 0; for arba, 1)",
     )
     parser.add_argument(
+        "--min-score",
+        type=options.fraction,
+        metavar="X",
+        help="the model's own threshold for calls (default: chosen for a precision of 0.95 on unseen genera)",
+    )
+    parser.add_argument(
         "--evidence",
         metavar="CODES",
         help="ECO codes to learn from, joined by commas; also untagged, or any "
@@ -82,7 +88,7 @@ def _add_learning(parser: argparse.ArgumentParser, targets: str) -> None:
 
 
 def _learning(args: argparse.Namespace) -> dict[str, Any]:
-    names = ("min_support", "min_confidence", "evidence", "vetoes", "unreviewed", "vocab")
+    names = ("min_support", "min_confidence", "min_score", "evidence", "vetoes", "unreviewed", "vocab")
     chosen = {"method": args.method or "default", "target": args.target or "pathway"}
     return chosen | {name: getattr(args, name) for name in names}
 

@@ -24,7 +24,7 @@ from biocurate.mining.items import ItemFacts
 from biocurate.mining.settings import Settings
 
 _MIN_SHARE = 0.15  # of the witnesses that an AND matches, those that must support it for it to be narrowed
-_MAX_FORBIDDEN = 6
+_MAX_FORBIDDEN = 4
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,8 @@ def propose(corpus: Corpus, training: Sample, facts: ItemFacts, settings: Settin
     found = _join([plain, _within_taxa(plain), _without_siblings(plain, facts)])
 
     right, support = found.proteins
-    likely = np.where(found.stops_short, found.wrong == 0, found.right >= found.wrong)
+    below_top = corpus.has_parent[found.label]
+    likely = np.where(found.stops_short, (found.wrong == 0) & below_top, found.right >= found.wrong)
     confident = right / np.maximum(support, 1) >= settings.min_confidence
     return found[likely & confident & (support >= settings.min_support)]
 
@@ -180,10 +181,10 @@ def _within_taxa(plain: Candidates) -> Candidates:
 
 
 def _without_siblings(plain: Candidates, facts: ItemFacts) -> Candidates:
-    """Forbid the families that only counter-examples have, and the subfamilies that no supporter has."""
+    """Forbid the families that counter-examples have and no supporter has."""
     has_item = plain.corpus.has_item
     against = plain.having(*OPPOSING) @ has_item
-    suspect = masked(against, facts.is_family[against.indices]) + plain.required @ facts.children
+    suspect = masked(against, facts.is_family[against.indices])
     siblings = flags(flags(suspect) - flags(plain.seen))
     keep = (row_sizes(siblings) > 0) & (row_sizes(siblings) <= _MAX_FORBIDDEN)
     narrow = replace(plain[keep], forbidden=siblings[keep])

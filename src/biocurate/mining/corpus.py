@@ -83,6 +83,7 @@ class Corpus:
         tops = [(label, *ancestors(kind, label))[-1] for label in self.labels]
         self.branch = np.unique(tops, return_inverse=True)[1]
         self.parents = self._matrix(knowledge.ancestors(kind, label) for label in self.labels)
+        self.has_parent = np.array([bool(knowledge.ancestors(kind, label)) for label in self.labels], bool)
         self.stated = incidence(profiles["labels"], self.labels)
         self.implied = flags(self.stated + self.stated @ self.parents)
 

@@ -18,10 +18,7 @@ def describe(candidates: Candidates, facts: ItemFacts) -> Array:
         **_label(candidates, facts, purity),
         **_enzymes(candidates, facts),
     }
-    table = np.column_stack([_prior(candidates), np.ones(len(candidates)), *features.values()])
-    # Held-out calls that stop short of a label count neither way, so only the prior can score those ANDs.
-    table[candidates.stops_short, 1:] = 0
-    return table
+    return np.column_stack([_prior(candidates), np.ones(len(candidates)), *features.values()])
 
 
 def _prior(candidates: Candidates) -> Array:
@@ -33,6 +30,9 @@ def _prior(candidates: Candidates) -> Array:
 def _testimony(candidates: Candidates) -> dict[str, Array]:
     corpus, counts = candidates.corpus, candidates.counts
     return {
+        "right": log1p(candidates.right),
+        "wrong": log1p(candidates.wrong),
+        "unopposed": log1p(candidates.right) * (candidates.wrong == 0),
         "few_witnesses": 1 / (1 + candidates.right),
         "genera": log1p(row_sizes(candidates.supporters @ candidates.training.genera)),
         "other_items": log1p(row_sizes(candidates.seen) - row_sizes(candidates.shared)),
@@ -40,7 +40,7 @@ def _testimony(candidates: Candidates) -> dict[str, Array]:
         "other_enzyme": log1p(counts[:, Status.OTHER_ENZYME]),
         "blank": log1p(counts[:, Status.BLANK]),
         "vaguer": log1p(counts[:, Status.VAGUER]),
-        "implied": counts[:, Status.IMPLIED] / candidates.right,
+        "implied": counts[:, Status.IMPLIED] / candidates.right * ~candidates.stops_short,
         "labels_met": log1p(row_sizes(candidates.having(*Status) @ corpus.stated)),
         "hidden": log1p(np.maximum(candidates.hidden, 0)),
     }

@@ -1,4 +1,4 @@
-"""What InterPro says of the items that rules are made of. Of other items, such as EC numbers, it is silent."""
+"""What InterPro says of the items that rules are made of. Of others, such as EC numbers, it is silent."""
 
 import re
 from collections.abc import Iterable

@@ -16,7 +16,7 @@ _CURVE = (*(step / 100 for step in range(50, 96, 5)), 0.97, 0.99)
 class Answers:
     """A call is right if the protein has that very label. One that stops short of it counts neither way.
 
-    With a `reference` set, as in the paper, only those labels are marked, and every other call of one is wrong.
+    With a `reference` set, as in the paper, only its labels are marked, and stopping short is wrong.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Answers:
         self.truth = stated
 
     def mark(self, method: str, calls: pl.DataFrame, possible: pl.DataFrame, runs: int) -> MethodResult:
-        """`possible` are the calls at any score, parents included; both frames say which `run` made a call."""
+        """`possible` are the calls at any score, parents included. Both frames have a `run` column."""
         marked = self._marked(calls)
         counted = marked.filter(~pl.col("short"))
         by_run = np.array([self._confusion(counted.filter(run=run)) for run in range(runs)])

@@ -1,11 +1,20 @@
-"""What an evaluation of rule learners found."""
+"""What a rule learner found, and what an evaluation of learners found."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from biocurate.rules import Clause
+
 FORMAT_VERSION = 1
+
+
+class Mined(NamedTuple):
+    clauses: dict[str, list[Clause]]  # by label
+    threshold: float
+    found: dict[str, int]  # each label's proteins that were called while their genus was held out
+    held_out: dict[str, float]  # the number, precision and recall of all such calls
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,7 @@ class Settings:
     min_support: int
     min_confidence: float
     evidence: Evidence
+    min_score: float | None = None  # of the model's calls; None leaves it to the method
 
     @classmethod
     def of(
@@ -66,18 +67,22 @@ class Settings:
         min_support: int | None = None,
         min_confidence: float | None = None,
         evidence: str | Iterable[str] | None = None,
+        min_score: float | None = None,
     ) -> "Settings":
         """A method's defaults, but for the options that are given."""
-        defaults = _DEFAULTS[choose("method", method, METHODS)[0]]
+        method = choose_one("method", method, METHODS)
+        defaults = _DEFAULTS[method]
         if min_support is not None and min_support < 1:
             raise UsageError(f"the least support is a count of 1 or more, not {min_support}")
-        if min_confidence is not None and not 0 <= min_confidence <= 1:
-            raise UsageError(f"the least confidence lies between 0 and 1, not {min_confidence}")
+        for name, share in (("confidence", min_confidence), ("score", min_score)):
+            if share is not None and not 0 <= share <= 1:
+                raise UsageError(f"the least {name} lies between 0 and 1, not {share}")
         return cls(
             method,
             defaults[0] if min_support is None else min_support,
             defaults[1] if min_confidence is None else min_confidence,
             defaults[2] if evidence is None else Evidence.parse(evidence),
+            min_score,
         )
 
 
@@ -95,3 +100,10 @@ def choose(noun: str, given: str | Iterable[str], choices: tuple[str, ...]) -> t
     if unknown := [name for name in names if name not in choices]:
         raise UsageError(f"unknown {noun} {unknown[0]!r}; choose from {', '.join(choices)}")
     return names
+
+
+def choose_one(noun: str, given: str | Iterable[str], choices: tuple[str, ...]) -> str:
+    name, *others = choose(noun, given, choices)
+    if others:
+        raise UsageError(f"give one {noun} here, not {', '.join([name, *others])}")
+    return name

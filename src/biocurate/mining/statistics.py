@@ -24,7 +24,7 @@ class Counts(NamedTuple):
 
     @property
     def succession(self) -> float:
-        """Laplace's estimate of the chance that the next protein to meet the conditions has the annotation."""
+        """Laplace's chance that the next protein to meet the conditions has the annotation."""
         return (self.both + 1) / (self.body + 2)
 
     @property

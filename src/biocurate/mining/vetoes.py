@@ -60,8 +60,18 @@ def add_vetoes(examples: pl.DataFrame, vetoes: pl.DataFrame, kind: str, knowledg
         for label, vetoed in stated.select("label", "annotation").iter_rows()
     ]
     examples = withhold(examples, stated.filter(pl.Series(contradicted, dtype=pl.Boolean)))
-    rows = vetoes.select(
-        *("id", "genus", "lineage_ids"),
+    # A protein of unknown origin may belong to any taxon, so no taxon condition gets round its veto.
+    taxa = (
+        examples.select("lineage_ids", annotation="labels")
+        .explode("annotation")
+        .join(vetoes, on="annotation", how="semi")
+        .group_by("annotation")
+        .agg(anywhere=pl.col("lineage_ids").explode().drop_nulls().unique().sort())
+    )
+    lineage = pl.col("lineage_ids")
+    rows = vetoes.join(taxa, on="annotation", how="left", maintain_order="left").select(
+        *("id", "genus"),
+        lineage_ids=pl.when(lineage.list.len() > 0).then(lineage).otherwise("anywhere").fill_null(NOTHING),
         items="interpro",
         labels=NOTHING,
         withheld=NOTHING,

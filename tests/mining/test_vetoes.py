@@ -1,0 +1,67 @@
+import polars as pl
+import pytest
+
+from biocurate.api.learn import learn
+from biocurate.errors import DataError
+from tests.mining.entries import BACTERIA, GLYCOLYSIS, STEP_1, A, B, calls, clauses, family, table
+
+ENTRIES = table(family([A], [STEP_1]), family([B], [GLYCOLYSIS]))
+METHODS = pytest.mark.parametrize("options", [{}, {"method": "arba", "min_support": 2}, {"method": "lookup"}])
+
+
+def veto(protein, **columns):
+    return pl.DataFrame([{"protein": protein, "annotation": STEP_1, **columns}])
+
+
+@METHODS
+def test_a_vetoed_training_protein_turns_from_supporter_to_counter_example(options):
+    assert STEP_1 in calls(learn(ENTRIES, **options), [A])
+    model = learn(ENTRIES, vetoes=veto("P00000"), **options)
+    assert list(calls(model, [A, B], "561")) == [GLYCOLYSIS]
+    assert model.about["training"]["vetoes"] == 1
+
+
+@METHODS
+@pytest.mark.parametrize(
+    "known", [{"interpro": f"{A};{B}"}, {"matched": f"{A} !IPR900005|IPR900006 taxon:2"}]
+)
+def test_the_sheet_can_describe_a_protein_that_training_lacks(options, known):
+    model = learn(ENTRIES, vetoes=veto("gene_7", taxon_id="561", **known), **options)
+    assert list(calls(model, [A, B], "561")) == [GLYCOLYSIS]
+
+
+def test_an_unreviewed_entry_can_describe_it_too():
+    entries = pl.concat(
+        [ENTRIES, table(family([A], genera=["561"], reviewed=False, id="Q1", secondary_ids=["Q0"]))]
+    )
+    assert calls(learn(entries, vetoes=veto("Q0")), [A], "561") == {}
+
+
+def test_a_veto_is_shown_as_a_counter_example():
+    entries = table(family([A], [STEP_1], BACTERIA))
+    clause = clauses(learn(entries, vetoes=veto("gene_7", interpro=A)), STEP_1)[A]
+    assert (clause.support, clause.counter_examples) == (13, ("gene_7",))
+
+
+def test_a_veto_of_a_subfamily_leaves_the_rest_of_the_family():
+    gapdh, e4pdh = "IPR020831", "IPR006422"
+    model = learn(table(family([gapdh], [STEP_1])), vetoes=veto("gene_7", interpro=f"{gapdh} {e4pdh}"))
+    assert list(calls(model, [gapdh])) == [STEP_1]
+    assert calls(model, [gapdh, e4pdh]) == {}
+
+
+def test_vetoes_that_cannot_be_used_are_named(cli, tmp_path):
+    ENTRIES.write_parquet(tmp_path / "entries.parquet")
+    sheet = tmp_path / "vetoes.csv"
+    sheet.write_text(
+        f'Protein,Annotation\nnobody,"{STEP_1}"\nP00001,No such\nP00000,"PATHWAY: {STEP_1}."\n', "utf-8"
+    )
+    result = cli("rules", "learn", tmp_path / "entries.parquet", "--vetoes", sheet, "-o", tmp_path / "m.json")
+    assert result.code == 0
+    assert "1 of 3 vetoes (nobody)" in result.err
+    assert "1 of 3 vetoes (P00001)" in result.err
+
+
+def test_a_sheet_without_annotations_is_refused():
+    with pytest.raises(DataError, match="no column named annotation"):
+        learn(ENTRIES, vetoes=pl.DataFrame({"protein": ["P00000"]}))
