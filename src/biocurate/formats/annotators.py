@@ -25,7 +25,7 @@ def detect(head: bytes) -> Format | None:
     if gff.is_gff(head):
         return _detect_gff(head)
     layout = sheets.find_layout(head, {"locustag", "ftype", "dbxrefs", "query", "queryname", "ec"})
-    if layout is None:
+    if layout is None or not layout.keys[0]:
         return None
     keys = set(layout.keys)
     if {"locustag", "ftype"} <= keys:

@@ -42,6 +42,12 @@ class Format:
     cut: Callable[[bytes], int] | None = None
     # Where a record may be spread over the file: all its blocks' frames, joined -> one row a record.
     merge: Callable[[pl.DataFrame], pl.DataFrame] | None = None
+    # Formats with bulky records and many patterns take larger blocks, to spread the fixed cost of each.
+    block_scale: int = 1
+
+    @property
+    def block_bytes(self) -> int:
+        return self.block_scale * BLOCK_BYTES
 
 
 def cut_after(marker: bytes) -> Callable[[bytes], int]:

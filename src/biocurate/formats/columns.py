@@ -1,6 +1,6 @@
 """Small operations on whole columns of text, which the fast readers are made of."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import polars as pl
@@ -58,7 +58,8 @@ def last_row_lacks(block: Block, pattern: str) -> pl.Expr:
 def slices(whole: pl.Series, starts: Offsets, ends: Offsets) -> pl.Series:
     """The parts of an `as_text` column between byte offsets."""
     repeated = whole.cast(pl.Binary).new_from_index(0, len(starts))
-    return repeated.bin.slice(pl.Series(starts), pl.Series(ends - starts)).cast(pl.String)
+    part = pl.first().bin.slice(pl.lit(starts), pl.lit(ends - starts)).cast(pl.String)
+    return repeated.to_frame().select(part).to_series()
 
 
 def split(texts: pl.Series, separator: str) -> pl.Series:
@@ -82,6 +83,12 @@ def remove(lists: pl.Series, pattern: str) -> pl.Series:
 def chain(*lists: pl.Series) -> pl.Series:
     """Each row's lists, end to end."""
     return pl.select(pl.concat_list(lists)).to_series()
+
+
+def by_value(texts: pl.Series, parse: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """`parse(texts)`, but working once on each distinct text."""
+    values = texts.unique()
+    return parse(values).gather(texts.cast(pl.Enum(values)).to_physical())
 
 
 def unnest(lists: pl.Series, name: str) -> pl.DataFrame:

@@ -35,7 +35,7 @@ _V5_NAMES = {_key(name): name for name in (*_MEMBERS, *_PREDICTORS)}
 
 
 def _gather(matches: pl.DataFrame, key: str) -> pl.DataFrame:
-    """One row per `key`, from rows of `analysis`, `signature`, `interpro`, and `go` (any text with GO ids)."""
+    """One row per `key`, from rows of `analysis`, `signature`, `interpro` and `go` (text with GO ids)."""
     names = {name: _V5_NAMES.get(_key(name), name) for name in matches["analysis"].drop_nulls().unique()}
     analysis = pl.col("analysis").replace(names)
     matches = matches.select(

@@ -23,6 +23,7 @@ Reader = Callable[[list[Record], Block, Sequence[str]], pl.DataFrame]
 
 # What surrounds the records. A block that starts or ends among them is completed with these.
 _PAGE, _ARRAY = ('{"results":[', "]}"), ("[", "]")
+MAX_DEPTH = 100_000  # Python stops parsing well before this
 _BLANKS = re.compile(r"\s*")
 
 
@@ -44,6 +45,9 @@ def _cut(record_depth: int, data: bytes) -> int:
     marks = marks[~quotes & ~np.logical_xor.accumulate(quotes)]
     opens = braces[marks] == ord("{")
     depths = np.cumsum(np.where(opens, 1, -1)) + record_depth * _continues(data)
+
+    if depths.max(initial=0) > MAX_DEPTH:
+        return len(data)  # read no further: parsing this much refuses it
 
     def last(chosen: np.typing.NDArray[np.bool_]) -> int:
         return int(marks[chosen].max(initial=-1)) + 1

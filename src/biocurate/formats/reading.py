@@ -163,7 +163,7 @@ def _file_shards(path: PathLike, columns: Sequence[str] | None) -> Iterator[tupl
             return
         form = detect(head, str(path))
         wanted = _wanted(form.table, columns)
-        blocks = read_blocks(stream, head, str(path), form.cut)
+        blocks = read_blocks(stream, head, str(path), form.cut, form.block_bytes)
         if form.merge is None:
             yield from ((form.table, partial(form.parse, block, wanted)) for block in blocks)
             return

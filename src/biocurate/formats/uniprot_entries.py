@@ -10,6 +10,7 @@ from functools import cached_property
 
 import polars as pl
 
+from biocurate.formats.blocks import Block
 from biocurate.formats.columns import ITEM, chain, distinct, filled, nest, remove, split, unnest
 from biocurate.tables import ANNOTATION_COLUMNS
 
@@ -65,8 +66,10 @@ class Entries(ABC):
 
     height: int
 
-    def frame(self, columns: Sequence[str]) -> pl.DataFrame:
-        known = {name: getattr(self, name) for name in {*columns, "id"} if hasattr(type(self), name)}
+    def frame(self, columns: Sequence[str], block: Block) -> pl.DataFrame:
+        if (self.id.fill_null("") == "").any():
+            raise block.error("an entry has no accession; download the file again")
+        known = {name: getattr(self, name) for name in ["id", *columns] if hasattr(type(self), name)}
         return pl.DataFrame(known).with_columns(origin=pl.lit("uniprot"))
 
     @property
@@ -218,4 +221,4 @@ def _prose(comments: pl.Series) -> pl.Series:
 
 
 def _sentences(lists: pl.Series) -> pl.Series:
-    return filled(lists).list.eval(ITEM + ".").list.join(" ")
+    return (filled(lists).list.join(". ") + ".").replace(".", "")

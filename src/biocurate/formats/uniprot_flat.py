@@ -29,20 +29,21 @@ from biocurate.formats.uniprot_entries import (
 )
 from biocurate.tables import PROTEINS
 
+MAX_LINES = 10_000_000  # in a block; real ones have under a million
 _TEXT = pl.col("text")
 _CODES = ("ID", "AC", "DE", "GN", "OS", "OC", "OX", "RP", "RX", "RT", "CC", "DR", "KW")
 
 
 def detect(head: bytes) -> Format | None:
     if re.match(rb"\s*ID   \S+ .* AA\.", head):
-        return Format("UniProtKB flat file", PROTEINS, _parse, cut_after(b"\n//"))
+        return Format("UniProtKB flat file", PROTEINS, _parse, cut_after(b"\n//"), block_scale=3)
     return None
 
 
 def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
     if b"\r" in block.data:
         block = replace(block, data=block.data.replace(b"\r", b""))
-    return _FlatEntries(_Runs(block)).frame(columns)
+    return _FlatEntries(_Runs(block)).frame(columns, block)
 
 
 class _Runs:
@@ -50,7 +51,10 @@ class _Runs:
 
     def __init__(self, block: Block) -> None:
         data = np.frombuffer(block.data or b"\n", np.uint8)
-        starts = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
+        breaks = data == ord("\n")
+        if np.count_nonzero(breaks) > MAX_LINES:
+            raise block.error("has millions of lines that belong to no whole entry, so it is damaged", 0)
+        starts = np.concatenate([[0], np.flatnonzero(breaks) + 1])
         codes = data.take(starts, mode="clip").astype(np.uint16) << 8 | data.take(starts + 1, mode="clip")
         is_new = (codes != np.roll(codes, 1)) | (codes == _number("ID")) | (codes == _number("//"))
         is_new |= (codes == _number("CC")) & (data.take(starts + 5, mode="clip") == ord("-"))
@@ -115,8 +119,8 @@ def _fault(block: Block, text: bytes, offset: int) -> DataError:
 
 def _unwrap(text: pl.Expr, code: str) -> pl.Expr:
     """Join wrapped lines. They break at a blank or after a hyphen, which in "N- and C-" is both."""
-    text = text.str.replace_all(f"-\n{code} +(and|or|to) ", "- ${1} ")
-    return text.str.replace_all(f"-\n{code} +", "-").str.replace_all(f"\n{code} +", " ")
+    text = text.str.replace_all(f"-\n{code} *(and|or|to) ", "- ${1} ")
+    return text.str.replace_all(f"-\n{code} *", "-").str.replace_all(f"\n{code} *", " ")
 
 
 class _FlatEntries(Entries):

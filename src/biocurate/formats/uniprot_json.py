@@ -22,7 +22,7 @@ def detect(head: bytes) -> Format | None:
 
 
 def _read(records: list[Record], block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    return _JsonEntries([record.get("to", record) for record in records]).frame(columns)
+    return _JsonEntries([record.get("to", record) for record in records]).frame(columns, block)
 
 
 def _at(value: Any, *path: str) -> Iterator[Any]:

@@ -1,5 +1,7 @@
-"""UniProtKB's tables, with today's headers or those before 2022, as downloaded or saved from a spreadsheet."""
+"""UniProtKB's tables, with today's headers or those before 2022, downloaded or saved as a spreadsheet."""
 
+import logging
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 
@@ -8,9 +10,19 @@ import polars as pl
 from biocurate.errors import DataError
 from biocurate.formats import sheets
 from biocurate.formats.blocks import Block, Format
-from biocurate.formats.columns import ITEM, chain, filled, split
-from biocurate.formats.uniprot_entries import EC_NUMBER, FAILED, FAILURE, Entries, split_names, untangle_tags
+from biocurate.formats.columns import by_value, chain, remove, split
+from biocurate.formats.uniprot_entries import (
+    EC_NUMBER,
+    FAILED,
+    FAILURE,
+    MEMBER_DATABASES,
+    Entries,
+    split_names,
+    untangle_tags,
+)
 from biocurate.tables import PROTEINS
+
+_log = logging.getLogger(__name__)
 
 # Headers are in the form of `sheets.header_key`.
 _COMMENTS = {
@@ -45,6 +57,11 @@ _RANKS = (
 )  # fmt: skip
 _GO = [f"geneontology{part}" for part in ("biologicalprocess", "molecularfunction", "cellularcomponent")]
 _GENES = [f"genenames{part}" for part in ("primary", "synonym", "orderedlocus", "orf")]
+_OTHER_HEADERS = re.compile(
+    "entryname|reviewed|proteinnames|proteinfamilies|organism(?:id)?|ecnumber|interpro|"
+    "(?:genenames|geneontology|taxonomiclineage|crossreference).*|keywords|keywordid|pubmedid|"
+    + "|".join(MEMBER_DATABASES).lower()
+)
 # How a whole cell ends, where that shows whether a download stopped in its last cell.
 _ENDINGS = {"interpro": r"IPR[0-9]{6};?$", "crossreferenceinterpro": r"IPR[0-9]{6};?$", "pathway": r"\.$"}
 _WITHDRAWN = r"(?i)^(?:deleted|merged|demerged)(?:\.| into .*)?$"
@@ -52,7 +69,7 @@ _WITHDRAWN = r"(?i)^(?:deleted|merged|demerged)(?:\.| into .*)?$"
 
 def detect(head: bytes) -> Format | None:
     layout = sheets.find_layout(head, {"entry"})
-    if layout is None or {"title", "abstract"} & set(layout.keys):
+    if layout is None or not any(key in _COMMENTS or _OTHER_HEADERS.fullmatch(key) for key in layout.keys):
         return None
     return Format("UniProtKB table", PROTEINS, partial(_parse, layout), layout.cut)
 
@@ -61,7 +78,9 @@ def _parse(layout: sheets.Layout, block: Block, columns: Sequence[str]) -> pl.Da
     rows = layout.rows(block).filter(pl.col("entry") != layout.names[layout.keys.index("entry")])
     entries = _TableEntries(rows)
     _check(rows.filter(~entries.deleted), layout, block)
-    return entries.frame(columns)
+    if block.first and "keywords" in columns and "keywordid" in layout.keys and "keywords" not in layout.keys:
+        _log.warning("%s has keywords only as ids, which are not read: add the Keywords column", block.file)
+    return entries.frame(columns, block)
 
 
 def _check(rows: pl.DataFrame, layout: sheets.Layout, block: Block) -> None:
@@ -118,7 +137,7 @@ class _TableEntries(Entries):
         status = self._cells("reviewed", "status").str.to_lowercase()
         said = pl.when(status == "reviewed").then(True).when(status == "unreviewed").then(False)
         named = self.entry_name.str.contains("_", literal=True)
-        return pl.select(said.when(named).then(~self.entry_name.str.starts_with(self.id))).to_series()
+        return pl.select(said.when(named).then(~self.entry_name.str.starts_with(pl.lit(self.id)))).to_series()
 
     @property
     def fragment(self) -> pl.Series:
@@ -127,7 +146,7 @@ class _TableEntries(Entries):
 
     @cached_property
     def names(self) -> pl.Series:
-        return split_names(self._cells("proteinnames").str.replace(_WITHDRAWN, ""))
+        return by_value(self._cells("proteinnames").str.replace(_WITHDRAWN, ""), split_names)
 
     @property
     def genes(self) -> pl.Series:
@@ -148,11 +167,11 @@ class _TableEntries(Entries):
             names = self._cells("taxonomiclineage", "taxonomiclineageall")
         else:
             names = self._joined([f"taxonomiclineage{rank}" for rank in _RANKS], ", ")
-        return filled(names.str.split(", ").list.eval(ITEM.str.replace(r" \([a-z ]+\)$", "")))
+        return by_value(names, lambda text: remove(split(text, ", "), r" \([a-z ]+\)$"))
 
     @property
     def lineage_ids(self) -> pl.Series:
-        return self._cells("taxonomiclineageids").str.extract_all("[0-9]+")
+        return by_value(self._cells("taxonomiclineageids"), lambda text: text.str.extract_all("[0-9]+"))
 
     @property
     def pmids(self) -> pl.Series:

@@ -22,14 +22,13 @@ def detect(head: bytes) -> Format | None:
         raise DataError(
             f"this is {root} XML, which has no annotations; download the UniProtKB entries instead"
         )
-    return Format("UniProtKB XML", PROTEINS, _parse, cut_records("entry")) if root == "uniprot" else None
+    if root == "uniprot":
+        return Format("UniProtKB XML", PROTEINS, _parse, cut_records("entry"), block_scale=2)
+    return None
 
 
 def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    frame = _XmlEntries(records(block, "uniprot", "entry")).frame(columns)
-    if frame["id"].has_nulls():
-        raise block.error("an entry has no <accession>; download the file again")
-    return frame
+    return _XmlEntries(records(block, "uniprot", "entry")).frame(columns, block)
 
 
 def _texts(markup: pl.Series, name: str, **attributes: str) -> pl.Series:

@@ -10,6 +10,7 @@ faults. Nothing is fetched, and documents that declare entities are refused.
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterator
+from heapq import merge
 from itertools import pairwise
 from xml.parsers import expat
 
@@ -131,7 +132,7 @@ def _find_all(data: bytes, part: bytes) -> Iterator[int]:
 def _asides(data: bytes) -> Iterator[re.Match[bytes]]:
     """Comments, CDATA and processing instructions, found by their second character, which is rare."""
     end = 0
-    for place in sorted([*_find_all(data, b"!"), *_find_all(data, b"?")]):
+    for place in merge(_find_all(data, b"!"), _find_all(data, b"?")):
         if place > end and (aside := _ASIDE.match(data, place - 1)):
             end = aside.end()
             yield aside
