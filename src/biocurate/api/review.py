@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from sqlite3 import Row
 
@@ -22,6 +23,7 @@ from biocurate.project.retraining import PROBLEM_MARK, retraining
 from biocurate.project.schema import ACCEPTED, Role
 from biocurate.project.status import Status
 from biocurate.project.store import Store
+from biocurate.vocab.store import Vocabularies
 
 _HOLD_SECONDS = 600
 
@@ -55,6 +57,7 @@ class Review:
         self.folder = Path(folder).resolve()
         self.config: Config = load_config(folder)
         self.update = Update(self.folder)
+        self._vocabularies = Vocabularies()
         self._on_screen: dict[str, tuple[int, float]] = {}
 
     def standing(self, kind: str, curator: str) -> Standing:
@@ -88,6 +91,16 @@ class Review:
     def card(self, kind: str, identifier: str, *, audit: bool = False) -> Card:
         with Store(self.folder) as store, store.reading():
             return queue.card(store, store.find(identifier, kind), audit=audit)
+
+    def name_of(self, term: str) -> str:
+        """What an InterPro id or a rule's `taxon:ID` stands for; "" for anything else."""
+        if term.startswith("taxon:"):
+            return self._vocabularies.taxonomy.name(term.removeprefix("taxon:"))
+        return self._interpro_names.get(term, "")
+
+    @cached_property
+    def _interpro_names(self) -> dict[str, str]:
+        return dict(self._vocabularies.interpro.select("id", "name").iter_rows())
 
     def leave(self, curator: str) -> None:
         """Offer a curator's card to the others again."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from biocurate.triage.measures import Flags
 
-DRY_RUN = 30  # so many misses in a row put the next card's chance under 10%
 GOOD_RECALL = 0.95
 _PLAUSIBLE = np.log(1 / 20)
 
@@ -33,13 +32,18 @@ class Outlook:
         return self.size - self.read
 
     @property
+    def dry_run(self) -> int:
+        """So many misses in a row suggest stopping. Thirty put the next card's chance under 10%."""
+        return min(max(self.size // 20, 30), 200)
+
+    @property
     def advice(self) -> Advice:
         if not self.unread:
             return "finished"
         if self.found >= GOOD_RECALL * (self.found + self.high):
             return "enough"
         audit_objects = self.found < GOOD_RECALL * (self.found + self.low)
-        return "dry" if self.misses_in_a_row >= DRY_RUN and not audit_objects else "continue"
+        return "dry" if self.misses_in_a_row >= self.dry_run and not audit_objects else "continue"
 
 
 def outlook(size: int, relevant: Flags, audit: Flags) -> Outlook:

@@ -110,7 +110,9 @@ class _Intake:
 
     def _add(self, arrival: _Arrival) -> None:
         matches = self._matches(arrival)
-        if matches:
+        if any(_reuses_id(row, arrival) for row in matches):
+            self._add(_arrival(arrival.record | {"id": arrival.record["doi"]}))
+        elif matches:
             self._revise(matches, arrival)
         elif self.role is None or arrival.record.get("deleted"):
             self.counts["ignored"] += 1
@@ -154,10 +156,10 @@ class _Intake:
 
     def _revise(self, matches: list[sqlite3.Row], arrival: _Arrival) -> None:
         kept = matches[0]
-        item, before = kept["item"], orjson.loads(kept["record"] or "{}")
+        item, before = kept["item"], _record(kept)
         record = before
         for duplicate in matches[1:]:
-            record = _combine(orjson.loads(duplicate["record"] or "{}"), record)
+            record = _combine(_record(duplicate), record)
             kept = self._absorb(kept, duplicate)
         record = _combine(record, arrival.record)
         if self.role is None and not arrival.record.get("deleted"):
@@ -224,9 +226,21 @@ def _arrival(row: Record) -> _Arrival:
     return _Arrival(record["id"], names, shared, record)
 
 
+def _record(row: sqlite3.Row) -> Record:
+    record: Record = orjson.loads(row["record"] or "{}")
+    return record
+
+
 def _pmid(row: sqlite3.Row) -> str | None:
-    pmid: str | None = orjson.loads(row["record"] or "{}").get("pmid")
-    return pmid
+    return _record(row).get("pmid")
+
+
+def _reuses_id(row: sqlite3.Row, arrival: _Arrival) -> bool:
+    """Files that each number their papers from 1 give one id to papers with different DOIs and titles."""
+    doi = alias_of(arrival.record.get("doi", ""))
+    if not doi or "pmid" in arrival.record or row["id"] != arrival.id or alias_of(arrival.id) == doi:
+        return False
+    return alias_of(_record(row).get("doi", doi)) != doi and row["title"] != _title(arrival.record)
 
 
 def _is_another_paper(row: sqlite3.Row, arrival: _Arrival) -> bool:

@@ -17,6 +17,7 @@ _SITES = {
     ],
     "terms": [
         (re.compile(r"IPR\d{6}"), "https://www.ebi.ac.uk/interpro/entry/InterPro/{}/"),
+        (re.compile(r"taxon:(?P<id>\d+)"), "https://www.uniprot.org/taxonomy/{}"),
         (re.compile(r"GO:\d{7}"), "https://www.ebi.ac.uk/QuickGO/term/{}"),
     ],
 }
@@ -27,6 +28,6 @@ def link(kind: str, identifier: str) -> str:
     if kind == "calls":
         return link("proteins", identifier.partition(" ")[0])
     for pattern, address in _SITES[kind]:
-        if pattern.fullmatch(identifier):
-            return address.format(quote(identifier, safe="/:"))
+        if found := pattern.fullmatch(identifier):
+            return address.format(quote(found.groupdict().get("id", identifier), safe="/:"))
     return ""

@@ -21,14 +21,12 @@ class Card:
     state: sqlite3.Row
     record: dict[str, Any]
     opinions: list[sqlite3.Row]
+    notes: dict[str, str]  # each curator's last, even if undone, so that it need not be typed again
     audit: bool
 
     @property
     def disputed(self) -> bool:
         return len({opinion["label"] for opinion in self.opinions} - {"defer"}) > 1
-
-    def note_of(self, curator: str) -> str:
-        return next((opinion["note"] for opinion in self.opinions if opinion["curator"] == curator), "")
 
 
 def next_card(
@@ -65,10 +63,13 @@ def card(store: Store, item: int, *, audit: bool = False) -> Card:
         LEFT JOIN batches b ON b.batch = i.batch WHERE i.item = ?""",
         [item],
     ).fetchall()[0]
-    return Card(state, orjson.loads(state["record"] or "{}"), opinions(store, item), audit)
+    notes = store.execute(
+        "SELECT curator, note FROM decisions WHERE item = ? AND undoes IS NULL ORDER BY decision", [item]
+    )
+    return Card(state, orjson.loads(state["record"] or "{}"), _opinions(store, item), dict(notes), audit)
 
 
-def opinions(store: Store, item: int) -> list[sqlite3.Row]:
+def _opinions(store: Store, item: int) -> list[sqlite3.Row]:
     """Each curator's latest word on an item."""
     return store.execute(
         f"""SELECT curator, label, note, time, max(decision) AS latest FROM {STANDING}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # Evidence and novelty cost time for each item, so only those that will be seen soon get them.
 _DESCRIBED_BEST, _DESCRIBED_AUDIT = 2_000, 200
-_LOW_CHANCE = 0.1
+_HIGH_CHANCE, _LOW_CHANCE = 0.5, 0.1
 _PIECE = 1_000
 _BLANKS = {
     "score": pl.lit(None, pl.Float64),
@@ -67,13 +67,13 @@ class Ranker:
             self._learners[kind] = state, Learner(records, method)
         learner = self._learners[kind][1]
         fit = learner.fit(labels)
-        likely = fit.scores >= fit.threshold
         chances = calibrate(learner, fit, items["judged"].to_numpy())
-        scored = items.with_columns(
-            score=fit.scores if chances is None else chances,
-            likely=likely if chances is None else chances >= 0.5,
-            low=~likely if chances is None else ~likely & (chances < _LOW_CHANCE),
-        )
+        if chances is None:
+            # Many relevant items fall just short of the method's "yes", so a low scorer is well below it.
+            scores, high, low = fit.scores, fit.threshold, (fit.threshold + float(np.median(fit.scores))) / 2
+        else:
+            scores, high, low = chances, _HIGH_CHANCE, _LOW_CHANCE
+        scored = items.with_columns(score=scores, likely=scores >= high, low=scores < min(low, high))
         return _describe(scored, learner, fit), chances is not None
 
 

@@ -45,7 +45,9 @@ class Page:
 
 def terms(query: str) -> list[str]:
     """The words and "quoted phrases" of a search."""
-    return [phrase or word for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', query)]
+    return [
+        phrase or word for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', query.replace("\0", "\ufffd"))
+    ]
 
 
 def find_items(

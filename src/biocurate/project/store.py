@@ -142,11 +142,11 @@ class Store:
     def lookup(self, identifier: str, kind: str | None = None) -> list[int]:
         """The items that have this id, or else had it or go by it elsewhere."""
         rows = self.execute(
-            "SELECT item, shared FROM aliases JOIN items USING (item)"
-            " WHERE alias = ? AND kind = coalesce(?, kind) ORDER BY shared, item",
-            (alias_of(identifier), kind),
+            "SELECT item, shared + (id != ?) AS distance FROM aliases CROSS JOIN items USING (item)"
+            " WHERE alias = ? AND kind = coalesce(?, kind) ORDER BY distance, item",
+            (identifier, alias_of(identifier), kind),
         ).fetchall()
-        return [item for item, shared in rows if shared == rows[0]["shared"]]
+        return [item for item, distance in rows if distance == rows[0]["distance"]]
 
     def find(self, identifier: str, kind: str | None = None) -> int:
         """The one item that an id, PMID, PMCID, DOI or accession names."""

@@ -38,7 +38,7 @@ def card(visit: Visit, kind: Kind, mode: Mode = "queue", id: str = "", audit: bo
     if visit.name:
         review = visit.review
         shown = review.card(kind, id, audit=audit) if id else review.next_card(kind, visit.name, mode=mode)
-    return visit.page("review", kind, card=shown, mode=mode, picked=bool(id))
+    return visit.page("review", kind, card=shown, mode=mode, picked=bool(id), name_of=visit.review.name_of)
 
 
 @router.post("/{kind}/decide")

@@ -35,7 +35,7 @@ def serve(
     Visitors need `token` if one is given. On any address but loopback, one is made if none is.
     """
     token = token_for(host, token)
-    # Behind a token the page is shared, and nobody's decisions should go under the name of whoever started it.
+    # Behind a token the page is shared, so the login of whoever started it is nobody's default name.
     curator = curator or (None if token else default_curator())
     with _listen(host, port) as listener, open_review(folder) as review:
         port = listener.getsockname()[1]

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from markupsafe import Markup, escape
 
 from biocurate.project.decisions import MAX_NAME, MAX_NOTE
-from biocurate.project.estimates import DRY_RUN, GOOD_RECALL
+from biocurate.project.estimates import GOOD_RECALL
 from biocurate.project.links import link
 from biocurate.project.search import terms
 from biocurate.report.charts import lines
@@ -113,7 +113,6 @@ def found_chart(found_by_card: Sequence[int]) -> Markup:
 GLOBALS = {
     "KINDS": _KINDS,
     "ORDERS": _ORDERS,
-    "DRY_RUN": DRY_RUN,
     "GOOD_RECALL": GOOD_RECALL,
     "MAX_NAME": MAX_NAME,
     "MAX_NOTE": MAX_NOTE,

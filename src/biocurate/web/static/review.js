@@ -84,5 +84,7 @@ document.addEventListener("click", (event) => {
 setInterval(async () => {
   if (!one("#update[data-running]")) return;
   const state = await fetch("/sources/update").then((response) => response.json(), () => null);
-  if (state?.running === false) refill(one("#update"), parse(await (await fetch("/sources")).text()));
+  if (state?.running !== false) return;
+  const page = parse(await (await fetch(location.href)).text());
+  all("#update, #views").forEach((region) => refill(region, page));
 }, 1000);
