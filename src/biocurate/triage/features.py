@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from biocurate.parallel import map_shards
-from biocurate.triage.recipes import Recipe, Space, Weighting
+from biocurate.triage.counting import Block, tf_idf
+from biocurate.triage.recipes import Recipe
 from biocurate.triage.terms import Keys, Terms, read_terms
 from biocurate.triage.topics import Floats, Topics, find_topics
 
 Rows = NDArray[np.intp]
 
 _TOPIC_SAMPLE = 4000
-_IDF_POWER = 0.7  # plain idf lets rare words drown the common ones that tell a kind of study
+_BATCH = 2000  # records at a time, so that temporary arrays stay small
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,17 @@ class Vocabulary:
 
     def columns(self, space: int, keys: Keys) -> Rows:
         """The column of each key, or -1."""
-        wanted = keys.astype(np.uint64) | np.uint64(space << 32)
+        wanted = _in_space(space, keys)
         if not len(self.keys):
             return np.full(len(keys), -1)
         places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
         return np.where(self.keys[places] == wanted, places, -1)
+
+    def frequencies_of(self, space: int, keys: Keys) -> NDArray[np.int32]:
+        """An unknown term counts as seen once."""
+        columns, frequencies = self.columns(space, keys), np.ones(len(keys), np.int32)
+        frequencies[columns >= 0] = self.frequencies[columns[columns >= 0]]
+        return frequencies
 
 
 @dataclass(frozen=True)
@@ -87,8 +94,17 @@ class Featuriser:
         return features.by_record(records, self.vocabulary.width(len(self.recipe.subject)))
 
     def _with_topics(self, features: Features) -> Features:
-        located = self.topics.locate(features.matrix)
+        matrix, step = features.matrix, _BATCH * features.present.shape[1]
+        starts = range(0, matrix.shape[0] + 1, step)
+        located = np.concatenate(
+            list(map_shards(lambda start: self.topics.locate(matrix[start : start + step]), starts))
+        )
         return replace(features, topics=located.reshape(*features.present.shape, located.shape[1]))
+
+
+def batches(rows: Rows) -> list[Rows]:
+    """At least one, even if it is empty."""
+    return np.split(rows, range(_BATCH, len(rows), _BATCH))
 
 
 def read_columns(records: pl.DataFrame, recipe: Recipe) -> dict[str, Terms]:
@@ -108,109 +124,42 @@ def learn_features(recipe: Recipe, terms: Mapping[str, Terms], records: int) -> 
 def _weigh_all(
     recipe: Recipe, terms: Mapping[str, Terms], records: int, known: Vocabulary | None = None
 ) -> tuple[Vocabulary, Features]:
-    def weigh(
-        number: int,
-    ) -> tuple[sparse.csc_array, NDArray[np.uint64], NDArray[np.int32], NDArray[np.float64]]:
-        space = recipe.spaces[number]
-        keys, counts = _count(recipe, space, terms, records)
-        if known is None:
-            frequencies = np.diff(counts.indptr)
-            # A term of one record teaches nothing, but it does lengthen that record.
-            kept = frequencies > 1
-            if recipe.weighting == "sublinear":
-                counts.data *= np.repeat(frequencies <= 0.95 * records, frequencies)
-        else:
-            columns = known.columns(number, keys)
-            kept = columns >= 0
-            frequencies = np.append(known.frequencies, 1)[columns]
-        marks = counts @ (_scramble(frequencies) >> np.uint64(40)).astype(np.float64) if number == 0 else None
-        loudness = np.tile(np.float32([space.loudness.get(name, 0) for name in recipe.fields]), records)
-        _weigh(counts, frequencies, known.records if known else records, recipe.weighting, loudness)
-        return (
-            counts[:, kept],
-            keys[kept].astype(np.uint64) | np.uint64(number << 32),
-            frequencies[kept],
-            marks,
-        )
+    def weigh(number: int) -> list[Block]:
+        collection = (partial(known.frequencies_of, number), known.records) if known else None
+        return tf_idf(recipe, recipe.spaces[number], terms, records, collection)
 
-    blocks, keys, frequencies, marks = zip(*map_shards(weigh, range(len(recipe.spaces))), strict=True)
-    matrix, found = sparse.hstack(blocks, format="csc"), np.concatenate(keys)
-    vocabulary = known or Vocabulary(found, np.concatenate(frequencies), records)
+    spaces = list(map_shards(weigh, range(len(recipe.spaces))))
+    keys = np.concatenate([_in_space(n, block.keys) for n, blocks in enumerate(spaces) for block in blocks])
+    frequencies = np.concatenate([block.frequencies for blocks in spaces for block in blocks])
+    lots = _lots([block for blocks in spaces[: len(recipe.subject)] for block in blocks], len(recipe.fields))
+    matrix = sparse.hstack([block.matrix for blocks in spaces for block in blocks], format="csc")
+    del spaces
     matrix = matrix.tocsr()
     if known:
-        columns = np.searchsorted(known.keys, found).astype(np.int32)[matrix.indices]
+        columns = np.searchsorted(known.keys, keys).astype(np.int32)[matrix.indices]
         matrix = sparse.csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(known.keys)))
     present = np.zeros((records, len(recipe.fields)), bool)
     for field, names in enumerate(recipe.fields.values()):
         for name in names:
-            present[terms[name].records, field] = True
-    lots = _scramble(marks[0].reshape(present.shape).sum(axis=1).view(np.uint64))
-    return vocabulary, Features(matrix, present, np.empty(0, np.float32), lots)
+            present[:, field] |= (
+                np.diff(np.searchsorted(terms[name].records, np.arange(records + 1, dtype=np.int32))) > 0
+            )
+    features = Features(matrix, present, np.empty(0, np.float32), lots)
+    return known or Vocabulary(keys, frequencies, records), features
 
 
-def _count(
-    recipe: Recipe, space: Space, terms: Mapping[str, Terms], records: int
-) -> tuple[Keys, sparse.csc_array]:
-    """The distinct keys of a space, and their counts in each row. One integer sort does all the grouping."""
-    fields = list(recipe.fields)
-    parts, amounts = [], None
-    for name in space.loudness:
-        for column in (terms[column] for column in recipe.fields[name]):
-            column = column.only_telling() if space.telling else column
-            amounts = column.amounts
-            for length in space.lengths if amounts is None else (1,):
-                owners, keys = column.singles() if length == 1 else column.pairs()
-                part = keys.astype(np.uint64)
-                part <<= np.uint64(32)
-                part |= (owners * len(fields) + fields.index(name)).view(np.uint32)
-                parts.append(part)
-    cells = np.concatenate(parts)
-    if amounts is None:
-        cells.sort()
-        starts = _run_starts(cells)
-        cells, counts = cells[starts[:-1]], np.diff(starts)
-    else:
-        cells, inverse = np.unique(cells, return_inverse=True)
-        counts = np.bincount(inverse, amounts)
-    keys = (cells >> np.uint64(32)).astype(np.uint32)
-    starts = _run_starts(keys).astype(np.int32)
-    shape = records * len(fields), len(starts) - 1
-    return keys[starts[:-1]], sparse.csc_array(
-        (counts.astype(np.float32), cells.astype(np.int32), starts), shape
-    )
+def _in_space(space: int, keys: Keys) -> NDArray[np.uint64]:
+    return keys.astype(np.uint64) | np.uint64(space << 32)
 
 
-def _weigh(
-    counts: sparse.csc_array,
-    frequencies: NDArray[np.int32],
-    records: int,
-    weighting: Weighting,
-    loudness: Floats,
-) -> None:
-    """Turn counts into tf-idf rows of length `loudness`, in place."""
-    if weighting == "raw":
-        return
-    amounts = np.abs(counts.data)
-    if weighting == "paper":
-        amounts = np.log1p(amounts / np.bincount(counts.indices, amounts).astype(np.float32)[counts.indices])
-        rarity = np.log(records / frequencies)
-    else:
-        rarity = (1 + np.log((1 + records) / (1 + frequencies))).clip(0.1) ** (
-            _IDF_POWER if weighting == "soft" else 1
+def _lots(blocks: list[Block], fields: int) -> NDArray[np.uint64]:
+    """From how common a record's terms are, not which they are, so renumbering features changes nothing."""
+    sums = np.zeros(blocks[0].matrix.shape[0], np.uint64)
+    for block in blocks:
+        np.add.at(
+            sums, block.matrix.indices, np.repeat(_scramble(block.frequencies), np.diff(block.matrix.indptr))
         )
-        amounts = np.minimum(amounts, 1 + np.log(np.maximum(amounts, 1)))
-    amounts *= np.repeat(rarity.astype(np.float32), np.diff(counts.indptr))
-    signs, counts.data = counts.data, amounts**2
-    lengths = np.sqrt(counts @ np.ones(counts.shape[1], np.float32))
-    amounts *= (loudness / np.maximum(lengths, 1e-12))[counts.indices]
-    counts.data = np.copysign(amounts, signs, out=amounts)
-
-
-def _run_starts(values: NDArray[np.unsignedinteger]) -> Rows:
-    """Where each run of equal values starts, and then the end of the last."""
-    starts = np.ones(len(values) + 1, bool)
-    np.not_equal(values[1:], values[:-1], out=starts[1:-1])
-    return np.flatnonzero(starts)
+    return _scramble(sums.reshape(-1, fields).sum(axis=1))
 
 
 def _scramble(numbers: NDArray[np.integer]) -> NDArray[np.uint64]:

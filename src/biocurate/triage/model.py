@@ -8,10 +8,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from biocurate.errors import DataError
+from biocurate.parallel import map_shards
 from biocurate.tables import PAPERS, PROTEINS, Table
-from biocurate.triage.features import Features, Featuriser, Rows, read_columns
+from biocurate.triage.features import Features, Featuriser, Rows, batches, read_columns
 from biocurate.triage.novelty import Holdings
-from biocurate.triage.reasons import reasons
+from biocurate.triage.reasons import Reasons
 from biocurate.triage.recipes import Kind, kind_of
 from biocurate.triage.scorer import Scorer
 from biocurate.triage.terms import Terms
@@ -50,15 +51,21 @@ class TriageModel:
         rows: Rows,
         scores: NDArray[np.float64],
     ) -> pl.DataFrame:
-        shown, subject = records[rows], self.featuriser.subject(features, rows)
-        return pl.DataFrame(
-            {
-                "id": shown["id"],
-                "score": scores[rows].round(_DIGITS),
-                "title": titles(shown),
-                "reasons": reasons(self.featuriser, terms, rows, subject, self.scorer.weights),
-            }
-        ).hstack(self.holdings.compare(shown, subject))
+        reasons = Reasons(self.featuriser, terms, self.scorer.weights)
+        shown = (
+            records.select("id", "interpro", "family", title="name")
+            if self.table is PROTEINS
+            else records.select("id", "title")
+        )
+
+        def describe_batch(batch: Rows) -> pl.DataFrame:
+            part, subject = shown[batch], self.featuriser.subject(features, batch)
+            ranked = part.select(
+                "id", score=scores[batch].round(_DIGITS), title="title", reasons=reasons(batch, subject)
+            )
+            return ranked.hstack(self.holdings.compare(part, subject))
+
+        return pl.concat(map_shards(describe_batch, batches(rows)))
 
 
 def titles(records: pl.DataFrame) -> pl.Series:

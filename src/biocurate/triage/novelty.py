@@ -1,16 +1,18 @@
 """How new a record is to the database, and which known item it is most like."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from biocurate.triage.strongest import strongest, weighted
+from biocurate.triage.topics import Floats
 
 # The search looks at a record's most telling terms, and at the known items that stress each of them most,
 # so its cost does not grow with the database.
-_TERMS, _ITEMS_PER_TERM, _FINALISTS = 20, 30, 2
+_TERMS, _ITEMS_PER_TERM, _FINALISTS = 20, 40, 3
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,8 @@ class Holdings:
 
     def compare(self, records: pl.DataFrame, subject: sparse.csr_array) -> pl.DataFrame:
         """`novelty`, from 0 to 1, and the `nearest` item, if any shares a term, with its title."""
-        nearest = _nearest(_unit(subject), _unit(self.subject))
-        novelty = (1 - nearest["likeness"]).clip(0, 1)
+        nearest = self._nearest(_unit(subject))
+        novelty = (1 - nearest["likeness"].fill_null(0)).clip(0, 1)
         if len(self.families):
             lacking = families(records).list.eval(~pl.element().is_in(self.families.implode())).list.mean()
             novelty = lacking.fill_null(novelty)
@@ -37,6 +39,26 @@ class Holdings:
             }
         )
 
+    @cached_property
+    def _search(self) -> tuple[sparse.csr_array, sparse.csr_array, Floats]:
+        """The items as unit vectors; for each term, those that stress it most; and how much the first does."""
+        known = _unit(self.subject)
+        index = strongest(known.T.tocsr(), _ITEMS_PER_TERM)
+        return known, index, index.max(axis=1).toarray()
+
+    def _nearest(self, vectors: sparse.csr_array) -> pl.DataFrame:
+        known, index, peaks = self._search
+        probes = strongest(weighted(vectors, peaks), _TERMS)
+        probes.data /= peaks[probes.indices]
+        finalists = strongest(probes @ index, _FINALISTS)
+        rows = np.repeat(np.arange(vectors.shape[0]), np.diff(finalists.indptr))
+        finalists.data = (vectors[rows] * known[finalists.indices]).sum(axis=1)
+        best = strongest(finalists, 1)
+        found = pl.DataFrame({"item": best.indices, "likeness": best.data})
+        return found.select(
+            pl.all().gather(pl.Series(best.indptr[:-1]).set(pl.Series(np.diff(best.indptr) == 0), None))
+        )
+
 
 def families(records: pl.DataFrame) -> pl.Series:
     """Each protein's InterPro entries or, if it has none, its family by name. Papers have neither."""
@@ -46,24 +68,6 @@ def families(records: pl.DataFrame) -> pl.Series:
     return records.select(
         pl.when(pl.col("interpro").list.len() > 0).then("interpro").otherwise(named)
     ).to_series()
-
-
-def _nearest(vectors: sparse.csr_array, known: sparse.csr_array) -> pl.DataFrame:
-    index = strongest(known.T.tocsr(), _ITEMS_PER_TERM)
-    peaks = index.max(axis=1).toarray()
-    probes = weighted(strongest(weighted(vectors, peaks), _TERMS), 1 / np.maximum(peaks, 1e-12))
-    finalists = strongest(probes @ index, _FINALISTS)
-    rows = np.repeat(np.arange(vectors.shape[0]), np.diff(finalists.indptr))
-    likeness = (vectors[rows] * known[finalists.indices]).sum(axis=1)
-    best = (
-        pl.DataFrame({"row": rows, "item": finalists.indices, "likeness": likeness})
-        .sort("likeness", "item")
-        .unique("row", keep="last")
-    )
-    everyone = pl.DataFrame({"row": np.arange(vectors.shape[0])})
-    return everyone.join(best, on="row", how="left", maintain_order="left").with_columns(
-        pl.col("likeness").fill_null(0)
-    )
 
 
 def _unit(matrix: sparse.csr_array) -> sparse.csr_array:

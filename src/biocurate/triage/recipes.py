@@ -45,7 +45,7 @@ class Recipe:
         return [column for columns in self.fields.values() for column in columns]
 
 
-_PROTEIN_TEXT = {"name": 0.3, "function": 0.3, "location": 0.2, "family": 0.2}
+_PROTEIN_TEXT = {"name": 0.45, "function": 0.35, "location": 0.12, "family": 0.25}
 _DEFAULT: dict[Kind, Recipe] = {
     "papers": Recipe(
         {
@@ -56,7 +56,7 @@ _DEFAULT: dict[Kind, Recipe] = {
             "types": ("publication_types",),
             "journal": ("journal",),
         },
-        subject=(Space({"title": 0.12, "abstract": 0.45}), Space({"indexing": 0.35, "keywords": 0.15})),
+        subject=(Space({"title": 0.12, "abstract": 0.38}), Space({"indexing": 0.35, "keywords": 0.15})),
         manner=(
             Space({"title": 0.12, "abstract": 0.7}, (1, 2), telling=False),
             Space({"title": 0.35}, (1, 2), telling=False),
@@ -70,10 +70,9 @@ _DEFAULT: dict[Kind, Recipe] = {
         {name: (name,) for name in (*_PROTEIN_TEXT, "keywords", "go", "interpro")},
         (
             Space(_PROTEIN_TEXT),
-            Space({"keywords": 0.3, "go": 0.3}),
-            Space({"interpro": 0.6}),
+            Space({"keywords": 0.3, "go": 0.25}),
+            Space({"interpro": 0.45}),
         ),
-        topics=40,
     ),
     "word counts": Recipe({"all": ("word_counts",)}, (Space({"all": 1}),), topics=40),
 }

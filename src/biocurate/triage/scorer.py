@@ -11,7 +11,7 @@ from biocurate.triage.topics import Floats
 POSITIVE, NEGATIVE, UNLABELLED, HELD_OUT = 1, 0, -1, -2
 Labels = NDArray[np.int8]
 
-_SHARPNESS = 2.0
+_SHARPNESS = 3.0
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,6 @@ class Landmarks:
 
     centres: Floats  # field by topic: where the ordinary record lies
     places: Floats  # landmark by topic
-
-    def place(self, features: Features, shares: Floats) -> Floats:
-        places = np.einsum("rf,rft->rt", shares, features.topics) - shares @ self.centres
-        return np.asarray(places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-6))
 
     def closeness(self, places: Floats) -> Floats:
         closeness: Floats = (_SHARPNESS * places) @ self.places.T
@@ -48,10 +44,19 @@ class Scorer:
         by_field = (features.matrix @ self.weights).reshape(shares.shape) - self.ordinary
         scores = (shares * by_field).sum(axis=1, dtype=np.float64) + self.intercept
         if len(self.landmark_weights):
-            scores += self.landmarks.closeness(self.landmarks.place(features, shares)) @ self.landmark_weights
+            scores += (
+                self.landmarks.closeness(place(features, shares, self.landmarks.centres))
+                @ self.landmark_weights
+            )
         for present, (gain, offset) in zip(features.present.T, self.levels, strict=True):
             scores = np.where(present, scores, gain * scores + offset)
         return np.asarray(scores)
+
+
+def place(features: Features, shares: Floats, centres: Floats) -> Floats:
+    """Each record's direction in topic space, seen from the ordinary record."""
+    places = np.einsum("rf,rft->rt", shares, features.topics) - shares @ centres
+    return np.asarray(places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-6))
 
 
 def linear_scorer(weights: Floats, intercept: float) -> Scorer:

@@ -1,7 +1,8 @@
 """From a column of records to a stream of terms. Only distinct spellings are ever looked at as text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
@@ -9,18 +10,25 @@ import polars as pl
 import Stemmer
 from numpy.typing import NDArray
 
+from biocurate.parallel import map_shards
+
 Keys = NDArray[np.uint32]
 Indices = NDArray[np.int32]
 
-_TC_NUMBER, _DOTTED_NUMBER, _WORD_OR_ION = (
-    r"[0-9]\.[A-Z](?:\.[0-9]+)+",
-    r"[0-9]+(?:\.[0-9]+)+",
-    r"[\p{L}\p{N}\p{M}]+(?:\(\d?\+\)|[+⁺]*)",
-)
-_TOKEN = "|".join((_TC_NUMBER, _DOTTED_NUMBER, _WORD_OR_ION, r"[%=<>±/(.,;:?\[]"))
+_BATCH = 1000
+_TOKEN = r"""(?x)
+    [0-9]\.[A-Z](?:\.[0-9]+)+                   # a TC number
+  | [0-9]+(?:\.[0-9]+)+                         # a decimal or an EC number
+  | [\p{L}\p{N}\p{M}]+(?:<su[bp]>[\w+]+</su[bp]>)*(?:\(\d?\+\)|[+⁺]*)    # a word or an ion
+  | [%=<>±/(.,;:?\[]
+"""
+_MARKUP = r"</?(?:[biup]|em|br|h[1-6]|strong|italic|bold)/?>"
 _QUANTITY = r"^[0-9]+(?:\.[0-9]+)?$"
-# These tell when, and whether, a paper was indexed; not what it is.
-_INDEXING_TYPES = r"(?i)^(?:journal[ -]article|research[ -]support|english abstract|research-article)"
+# Publication types and UniProt keywords that tell when and how a record was curated, not what it is.
+_BOOKKEEPING = (
+    "^(?:journal article|research article|research support.*|english abstract"
+    "|3d structure|(?:complete|reference) proteome|direct protein sequencing|proteomics identification)$"
+)
 _STOP_WORDS = """
     a about after all also among an and any are as at be because been before being between both but by can
     could did do does during each either for from had has have he her here his how however i if in into is it
@@ -42,16 +50,30 @@ class Terms:
     telling: NDArray[np.bool_]  # whether the term would mean anything to a reader
     amounts: NDArray[np.float32] | None = None  # by occurrence, where the input gives counts
 
-    def only_telling(self) -> "Terms":
-        kept = np.flatnonzero(self.telling[self.codes])
+    def __getitem__(self, kept: slice | NDArray[np.intp]) -> "Terms":
         amounts = None if self.amounts is None else self.amounts[kept]
         return replace(self, records=self.records[kept], codes=self.codes[kept], amounts=amounts)
 
+    def pieces(self, size: int) -> Iterator["Terms"]:
+        """Whole records, with about `size` occurrences at a time."""
+        cuts = np.searchsorted(self.records, self.records[::size])
+        return (self[start:end] for start, end in pairwise((*cuts, len(self.records))))
+
+    def of(self, records: NDArray[np.intp]) -> tuple[NDArray[np.intp], Indices]:
+        """The occurrences in `records`: whose each is, by its place among them, and its code."""
+        starts, ends = (np.searchsorted(self.records, records.astype(np.int32) + after) for after in (0, 1))
+        return np.repeat(np.arange(len(records)), ends - starts), self.codes.take(
+            _ranges(ends, ends - starts)
+        )
+
+    def only_telling(self) -> "Terms":
+        return self[np.flatnonzero(self.telling.take(self.codes))]
+
     def singles(self) -> tuple[Indices, Keys]:
-        return self.records, self.keys[self.codes]
+        return self.records, self.keys.take(self.codes)
 
     def pairs(self) -> tuple[Indices, Keys]:
-        keys, together = self.keys[self.codes], self.records[1:] == self.records[:-1]
+        keys, together = self.keys.take(self.codes), self.records[1:] == self.records[:-1]
         return self.records[1:][together], (keys[:-1] * np.uint32(0x9E3779B1) + keys[1:])[together]
 
 
@@ -68,52 +90,80 @@ def read_terms(column: pl.Series, plain: bool = False) -> Terms:
 
 
 def _words(texts: pl.Series, plain: bool) -> Terms:
-    records, chunk_codes, chunks = _encode(texts.str.split(" "))
-    owners, token_codes, spellings = _encode(chunks.str.extract_all(r"\w\w+" if plain else _TOKEN))
-    words = spellings.str.normalize("NFKC").str.to_lowercase().str.replace(r"\((\d?\+)\)", "$1")
-    is_quantity = words.str.contains(_QUANTITY)
-    telling = (words.str.contains(r"\w[\w+.]") & ~is_quantity & ~words.is_in(_STOP_WORDS)).to_numpy()
-    # That a paper reports a number says more than the number, which may also be a year.
-    shapes = words.str.replace_all("[0-9]", "0").str.replace(r"\.0+", ".0")
-    stemmer = Stemmer.Stemmer("english", 0)
-    keys = _hash(words if plain else stemmer.stemWords(shapes.zip_with(is_quantity, words).to_list()))
+    # Splitting at spaces is far quicker than a regular expression, which only the distinct chunks need.
+    chunks, starts = _Dictionary(), range(0, len(texts) + 1, _BATCH)
+    encoded = list(map_shards(lambda start: chunks.encode(texts.slice(start, _BATCH).str.split(" ")), starts))
+    tokens = _Dictionary()
+    sizes, token_codes = tokens.encode(
+        chunks.items().str.replace_all(_MARKUP, " ").str.extract_all(r"\w\w+" if plain else _TOKEN)
+    )
+    ends = np.cumsum(sizes, dtype=np.int32)
 
-    # Put each chunk's tokens in its place.
-    sizes = np.bincount(owners, minlength=len(chunks)).astype(np.int32)
-    counts = sizes[chunk_codes]
-    shifts = np.cumsum(sizes, dtype=np.int32)[chunk_codes] - np.cumsum(counts, dtype=np.int32)
-    places = np.repeat(shifts, counts)
-    places += np.arange(len(places), dtype=np.int32)
-    return Terms(np.repeat(records, counts), token_codes[places], spellings, keys, telling)
+    def expand(batch: tuple[Indices, Indices]) -> tuple[Indices, Indices]:
+        lengths, codes = batch
+        counts = sizes.take(codes)
+        totals = np.append(0, np.cumsum(counts))[np.cumsum(lengths)]
+        return np.diff(totals, prepend=0), token_codes.take(_ranges(ends.take(codes), counts))
+
+    lengths, codes = map(np.concatenate, zip(*map_shards(expand, encoded), strict=True))
+    spellings = tokens.items()
+    words = spellings.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"</?su[bp]>|\b\(|\)$", "")
+    is_quantity = words.str.contains(_QUANTITY)
+    telling = words.str.contains(r"\w[\w+.]") & ~is_quantity & ~words.is_in(_STOP_WORDS)
+    if not plain:
+        # That a paper reports a number says more than the number, which may also be a year.
+        shapes = words.str.replace_all("[0-9]", "0").str.replace(r"\.0+", ".0")
+        words = Stemmer.Stemmer("english", 0).stemWords(shapes.zip_with(is_quantity, words).to_list())
+    return Terms(_owners(lengths), codes, spellings, _hash(words), telling.to_numpy())
 
 
 def _phrases(lists: pl.Series) -> Terms:
-    records, codes, spellings = _encode(lists)
+    dictionary = _Dictionary()
+    lengths, codes = dictionary.encode(lists)
+    spellings = dictionary.items()
     phrases = spellings.str.to_lowercase().str.replace_all(r"[^\w+]+", " ").str.strip_chars()
-    usable = phrases != ""
-    if lists.name == "publication_types":
-        usable &= ~phrases.str.contains(_INDEXING_TYPES)
-    return Terms(records, codes, spellings, _hash("=" + phrases), usable.to_numpy()).only_telling()
+    usable = (phrases != "") & ~phrases.str.contains(_BOOKKEEPING)
+    return Terms(_owners(lengths), codes, spellings, _hash("=" + phrases), usable.to_numpy()).only_telling()
 
 
 def _counts(lines: pl.Series) -> Terms:
-    records, codes, pairs = _encode(lines.str.split(" "))
-    parts = pairs.str.split_exact(":", 1).struct.unnest()
+    dictionary = _Dictionary()
+    lengths, codes = dictionary.encode(lines.str.split(" "))
+    parts = dictionary.items().str.split_exact(":", 1).struct.unnest()
     numbers, amounts = parts[:, 0], parts[:, 1].cast(pl.Float32).fill_null(0).to_numpy()
     usable = np.isfinite(amounts) & (amounts != 0)
-    return Terms(records, codes, numbers, _hash(numbers), usable, amounts[codes]).only_telling()
+    return Terms(_owners(lengths), codes, numbers, _hash(numbers), usable, amounts[codes]).only_telling()
 
 
-def _encode(lists: pl.Series) -> tuple[Indices, Indices, pl.Series]:
-    """For each item of the lists, its row and its place among the distinct items; and those items."""
-    sizes = lists.list.len().to_numpy()
-    items = lists.filter(sizes > 0).explode().fill_null("").cast(pl.Categorical(pl.Categories.random()))
-    codes = items.to_physical().to_numpy().view(np.int32)
-    # Threads number the items in any order, and may leave gaps.
-    examples = np.zeros(codes.max(initial=-1) + 1, np.int32)
-    examples[codes] = np.arange(len(codes), dtype=np.int32)
-    rows = np.repeat(np.arange(len(lists), dtype=np.int32), sizes)
-    return rows, codes, items.gather(examples).cast(pl.String)
+class _Dictionary:
+    """Numbers distinct strings, in whatever order threads meet them."""
+
+    def __init__(self) -> None:
+        self._categories = pl.Categories.random()
+        self._encoded: list[pl.Series] = []
+
+    def encode(self, lists: pl.Series) -> tuple[Indices, Indices]:
+        """The length of each list, and the numbers of all their items."""
+        lengths = lists.list.len().to_numpy().astype(np.int32)
+        items = lists.explode(empty_as_null=False).fill_null("").cast(pl.Categorical(self._categories))
+        self._encoded.append(items)
+        return lengths, items.to_physical().to_numpy().view(np.int32)
+
+    def items(self) -> pl.Series:
+        """The strings by number. A number that was skipped has an empty one."""
+        distinct = pl.concat(self._encoded).unique()
+        numbers = distinct.to_physical().to_numpy()
+        blank = pl.repeat("", int(numbers.max(initial=0)) + 1, eager=True)
+        return blank.scatter(numbers, distinct.cast(pl.String))
+
+
+def _ranges(ends: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The ranges with these ends and lengths, one after another."""
+    return np.asarray(np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum()))
+
+
+def _owners(lengths: Indices) -> Indices:
+    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
 
 def _hash(terms: Iterable[str]) -> Keys:
