@@ -161,6 +161,20 @@ def test_a_paper_without_an_id_gets_the_same_one_in_any_file(saved):
     assert table["id"][1] == array["id"][0] != table["id"][0]
 
 
+def test_json_keys_may_come_late_and_nested_ones_do_not_count(saved):
+    deep = "[" * 1000 + "]" * 1000
+    first = f'{{"paperId": "a", "title": "A", "extra": {deep}, "authors": [{{"id": 1, "name": "Roe A"}}]}}'
+    papers = read(saved(first + '\n{"paperId": "b", "title": "B", "mesh": ["Ions"]}'))
+    assert papers.select("id", "authors", "mesh").rows() == [("a", ["Roe A"], []), ("b", [], ["Ions"])]
+
+
+def test_a_json_value_may_be_a_list_on_one_line_and_text_on_another(saved):
+    papers = read(
+        saved('{"id": 1, "abstract": ["a", "b"], "mesh": "x"}\n{"id": "2", "abstract": "c", "mesh": [3]}')
+    )
+    assert papers.select("id", "abstract", "mesh").rows() == [("1", "a b", ["x"]), ("2", "c", ["3"])]
+
+
 def test_lists_as_pandas_writes_them(saved):
     papers = read(saved("""title,authors\nA,"['Roe, A', ""O'Doe, B""]"\n"""))
     assert papers["authors"].to_list() == [["Roe, A", "O'Doe, B"]]

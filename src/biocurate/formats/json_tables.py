@@ -1,7 +1,8 @@
 """Papers or proteins as JSON objects: one a line, or all in one array."""
 
+import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,26 +11,26 @@ import polars as pl
 
 from biocurate.errors import DataError
 from biocurate.formats.blocks import Block, Format, cut_after
-from biocurate.formats.record_tables import require_columns
+from biocurate.formats.record_tables import is_known, require_columns
 from biocurate.formats.sheets import LINE, block_text
 from biocurate.tables import EVIDENCE, Table
 
+_KEY = r'"[^"\\]{1,80}"\s*:(?:\s*(?:null|\[\s*\{?))?'
+_SINGLE, _LIST, _OBJECTS = ":", "[", "{"  # what a match of _KEY ends with
+_SCALAR = r'"(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*'
 _STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|NaN')
-_KEY = re.compile(rb'[{,]\s*"([^"\\]{1,80})"\s*:')
+_SAFE_BRACKETS = 500  # Polars parses by recursion, so a line with more is first checked for its depth
+_NAMED_OBJECTS = pl.List(pl.Struct({"name": pl.String}))  # how some services list authors
+_TEXT = pl.col("text")
 
 
 def detect(head: bytes) -> Format | None:
     if not re.match(rb'\s*(?:\[\s*)?\{\s*"', head):
         return None
-    keys = dict.fromkeys(key.decode(errors="replace") for key in _KEY.findall(head))
-    columns = require_columns(keys)
-    one_a_line = re.match(rb'\s*\{[ \t]*"', head)
-    return Format(
-        "JSON",
-        columns.table,
-        partial(_parse, columns.table, bool(one_a_line)),
-        cut_after(b"\n") if one_a_line else None,
-    )
+    table = require_columns(_keys(pl.Series([head.decode(errors="replace")]))).table
+    if re.match(rb'\s*\{[ \t]*"[^\n]*(?:\}\s*\n|\Z)', head):
+        return Format("JSON lines", table, partial(_parse_lines, table), cut_after(b"\n"))
+    return Format("JSON", table, partial(_parse_array, table))
 
 
 def load_json(text: str | bytes, file: str, line: int = 1) -> Any:
@@ -40,44 +41,75 @@ def load_json(text: str | bytes, file: str, line: int = 1) -> Any:
         raise DataError(problem, file, line + error.lineno - 1) from None
 
 
-def _parse(table: Table, one_a_line: bool, block: Block, wanted: Sequence[str]) -> pl.DataFrame:
+def _parse_lines(table: Table, block: Block, wanted: Sequence[str]) -> pl.DataFrame:
+    lines = pl.Series("text", [_json_text(block)]).str.split("\n").explode().str.strip_chars().to_frame()
+    return _records(
+        table, lines.with_row_index(LINE, block.first_line).filter(_TEXT != ""), block.file, wanted
+    )
+
+
+def _parse_array(table: Table, block: Block, wanted: Sequence[str]) -> pl.DataFrame:
+    document = load_json(_json_text(block), block.file)
+    try:
+        texts = [
+            orjson.dumps(item).decode() for item in (document if isinstance(document, list) else [document])
+        ]
+    except orjson.JSONEncodeError:
+        raise block.error("the JSON is nested too deeply to be a table") from None
+    return _records(table, pl.DataFrame({"text": texts, LINE: None}), block.file, wanted)
+
+
+def _json_text(block: Block) -> str:
     text = block_text(block)
-    if "NaN" in text:  # not JSON, but what Python writes for a missing value
-        text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
-    lines: list[int] | list[None]
-    if one_a_line:
-        numbered = {n: line for n, line in enumerate(text.split("\n"), block.first_line) if line.strip()}
-        objects, lines = [load_json(line, block.file, n) for n, line in numbered.items()], list(numbered)
-    else:
-        document = load_json(text, block.file)
-        objects = document if isinstance(document, list) else [document]
-        lines = [None] * len(objects)
-    keys: dict[str, Any] = {}
-    for line, item in zip(lines, objects, strict=True):
-        if not isinstance(item, dict):
-            raise DataError(f"expected an object, found {str(item)[:40]!r}", block.file, line)
-        keys |= item
-    if not objects:
+    # NaN is not JSON, but it is what Python writes for a missing value.
+    has_nan = re.search(r"NaN(?<=[:, \[]NaN)\s*[,}\]]", text)
+    return _STRING_OR_NAN.sub(lambda found: found[1] or "null", text) if has_nan else text
+
+
+def _keys(texts: pl.Series) -> dict[str, set[str]]:
+    """Every key, at any depth, with the kinds of value that it has: _SINGLE, _LIST, _OBJECTS or null."""
+    kinds: dict[str, set[str]] = {}
+    for found in texts.str.extract_all(_KEY).explode().drop_nulls().unique(maintain_order=True):
+        kinds.setdefault(found.split('"')[1], set()).add(found.rstrip()[-1])
+    return kinds
+
+
+def _read_type(key: str, kinds: set[str]) -> pl.DataType:
+    """Numbers are read as text, as from a sheet, since a key's type can differ from line to line."""
+    if kinds.isdisjoint((_LIST, _OBJECTS)):
+        return pl.String()
+    return EVIDENCE if key == "evidence" else _NAMED_OBJECTS if _OBJECTS in kinds else pl.List(pl.String)
+
+
+def _records(table: Table, lines: pl.DataFrame, file: str, wanted: Sequence[str]) -> pl.DataFrame:
+    if lines.is_empty():
         return table.empty()
-    # Keys may be left out anywhere, so each block has its own.
-    columns = require_columns(keys, block.file, lines[0], table)
-    types = {key: table.schema[name] for name, key in columns.sources.items()}
-    cells = [_cells(key, (item.get(key) for item in objects), types[key]) for key in columns.needed(wanted)]
-    return columns.records(pl.DataFrame([*cells, pl.Series(LINE, lines)]), block.file)
+    is_long = pl.when(_TEXT.str.len_bytes() > 2 * _SAFE_BRACKETS).then(_TEXT)
+    is_deep = is_long.str.count_matches(r"[\[{]") > _SAFE_BRACKETS
+    _check(lines.filter(is_deep | ~_TEXT.str.starts_with("{") | ~_TEXT.str.ends_with("}")), file)
+    texts, line = lines["text"], lines[LINE][0]
+    first = load_json(texts[0], file, line or 1)
+    # Any line may have more keys than the first, unless that has them all.
+    keys = _keys(texts.head(1) if table.schema.keys() <= first.keys() else texts)
+    keys = {key: kinds for key, kinds in keys.items() if is_known(key)}
+    require_columns(keys or first, file, line, table)
+    for key, kinds in keys.items():
+        if {_SINGLE, _LIST} <= kinds:
+            texts = texts.str.replace_all(rf'("{pl.escape_regex(key)}"\s*:)\s*({_SCALAR})', "$1[$2]")
+    try:
+        types = {key: _read_type(key, kinds) for key, kinds in keys.items()}
+        cells = pl.read_ndjson(io.BytesIO(texts.str.join("\n").cast(pl.Binary).item()), schema=types)
+        cells = cells.with_columns(pl.col(_NAMED_OBJECTS).list.eval(pl.element().struct["name"]), lines[LINE])
+    except pl.exceptions.PolarsError as error:
+        _check(lines, file)
+        cause = str(error).splitlines()[0][:200]
+        raise DataError(f"values under one key are of different kinds ({cause})", file) from None
+    present = [key for key in keys if key in first or cells[key].null_count() < cells.height]
+    columns = require_columns(present or first, file, line, table)
+    return columns.records(cells.select(*columns.needed(wanted), LINE), file)
 
 
-def _cells(key: str, values: Iterable[Any], dtype: pl.DataType) -> pl.Series:
-    """Values as the text that a sheet would hold, since their types can differ from line to line."""
-
-    def text(value: Any) -> str:
-        if isinstance(value, list) and value and dtype != EVIDENCE:
-            if isinstance(value[0], dict):
-                value = [item.get("name") if isinstance(item, dict) else item for item in value]
-            if dtype == pl.String:
-                return " ".join(str(item) for item in value if item is not None)
-        try:
-            return "" if value == [] else orjson.dumps(value).decode()
-        except orjson.JSONEncodeError:  # nested too deeply to be anything that a column holds
-            return ""
-
-    return pl.Series(key, [v if v is None or type(v) is str else text(v) for v in values], pl.String)
+def _check(lines: pl.DataFrame, file: str) -> None:
+    for line, text in lines.select(LINE, "text").iter_rows():
+        if not isinstance(load_json(text, file, line or 1), dict):
+            raise DataError(f"expected an object, found {text[:40]!r}", file, line)

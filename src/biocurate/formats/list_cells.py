@@ -30,15 +30,17 @@ def _json(column: pl.Expr) -> pl.Expr:
     return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)
 
 
-def split_cell(cell: pl.Expr, name: str) -> pl.Expr:
-    """The items of a cell that `join_cell`, pandas or a person wrote."""
+def split_cells(cells: pl.Series, name: str) -> pl.Series:
+    """The items of cells that `join_cell`, pandas or a person wrote."""
+    cell, separators = pl.col("cell"), _separators(name)
     arrays = pl.when(cell.str.contains(_JSON_ARRAY)).then(cell).str.json_decode(pl.List(pl.String))
     literals = pl.when(cell.str.contains(_PYTHON_LIST)).then(cell).str.extract_all(_QUOTED)
     unquoted = pl.element().str.slice(1).str.head(-1).str.replace_all(r"""\\(['"\\])""", "$1")
-    separators = _separators(name)
-    plain = pl.when(arrays.is_null()).then(cell)
-    return pl.coalesce(
-        arrays.list.drop_nulls(),
-        literals.list.eval(unquoted),
-        plain.str.extract_all(rf"[^{separators}\s](?:[^{separators}]*[^{separators}\s])?"),
+    plain = cell.str.extract_all(rf"[^{separators}\s](?:[^{separators}]*[^{separators}\s])?")
+    return (
+        cells.to_frame("cell")
+        .with_columns(items=arrays.list.drop_nulls())
+        .with_columns(pl.when(pl.col("items").is_null()).then(cell))
+        .select(pl.coalesce("items", literals.list.eval(unquoted), plain))
+        .to_series()
     )

@@ -17,7 +17,7 @@ from biocurate.formats.identifiers import (
     refuse_damaged,
     with_types,
 )
-from biocurate.formats.list_cells import split_cell
+from biocurate.formats.list_cells import split_cells
 from biocurate.formats.sheets import LINE, header_key
 from biocurate.tables import EVIDENCE, PAPERS, PROTEINS, Table
 
@@ -68,6 +68,7 @@ _KEYS = {
     table: {name: [header_key(name), *aliases.get(name, "").split()] for name in table.schema}
     for table, aliases in _ALIASES.items()
 }
+_KNOWN_KEYS = {"recordid"}.union(*(keys for columns in _KEYS.values() for keys in columns.values()))
 # A protein table needs an id and one of these.
 _PROTEIN_CONTENT = ("name", "interpro", "signatures", "pathways", "ec", "keywords", "go", "function")
 # Every key that marks a header row.
@@ -127,10 +128,15 @@ class Columns:
         dtype = self.table.schema[name]
         try:
             if values.dtype.is_nested():
-                typed = values.list.join(" ") if dtype == pl.String else values.cast(dtype)
-                return typed.alias(name)
+                if dtype.is_nested():
+                    items = values.cast(dtype).list.drop_nulls().alias(name)
+                    return items if self.exact or dtype == EVIDENCE else items.list.filter(pl.element() != "")
+                values = values.cast(pl.List(pl.String)).list.join(" ")  # an abstract's sections
             text = values.cast(pl.String).alias(name)
-            parsed = text.to_frame().select(self._parse(name, dtype, values.dtype)).to_series().alias(name)
+            tidy = text if self.exact else _without_blanks(text)
+            if dtype == pl.List(pl.String):
+                return split_cells(tidy if self.exact else _with_usual_separators(tidy), name).alias(name)
+            parsed = tidy.to_frame().select(self._parse(name, dtype, values.dtype)).to_series().alias(name)
         except pl.exceptions.PolarsError:
             raise DataError(f"the column {values.name!r} does not hold {name}; rename it", file) from None
         if dtype == pl.Boolean:
@@ -140,10 +146,6 @@ class Columns:
 
     def _parse(self, name: str, dtype: pl.DataType, found: pl.DataType) -> pl.Expr:
         text = pl.col(name)
-        if not self.exact:
-            text = text.str.strip_chars()
-            blanks = _NO_ABSTRACT if name == "abstract" else ("",) if name == "id" else _MISSING
-            text = pl.when(~text.is_in(blanks)).then(text)
         if dtype == EVIDENCE:
             return pl.when(text != "").then(text).str.json_decode(dtype)
         if dtype == pl.Boolean:
@@ -153,30 +155,36 @@ class Columns:
             return text.str.extract(
                 r"([0-9]{4})" if name == "year" and not self.exact else r"^(-?[0-9]+)"
             ).cast(dtype, strict=False)
-        if dtype == pl.List(pl.String):
-            return split_cell(text if self.exact else _marked_items(text, name), name)
         if found.is_float() or (name in ("id", "taxon_id", "label") and not self.exact):
             return text.str.replace(r"^([0-9]+)[.,]0+$", "$1")
         return text
 
 
-def _marked_items(text: pl.Expr, name: str) -> pl.Expr:
-    """Put the usual separator into lists that are often written with another."""
-    if name == "authors":
-        return split_initialed(text)
-    if name == "pathways":
-        unmarked = text.str.replace_all(r" *\{ECO:[^}]*\}", "").str.replace_all(
-            r"(?:[.; ]*PATHWAY: |\.+$)", "|"
-        )
-        return pl.when(text.str.starts_with("[")).then(text).otherwise(unmarked)
-    return text
+def _without_blanks(text: pl.Series) -> pl.Series:
+    """Trim the cells, and make null those that only say that there is nothing."""
+    blanks = {"abstract": _NO_ABSTRACT, "id": ("",)}.get(text.name, _MISSING)
+    trimmed = text.str.strip_chars()
+    return trimmed.set(trimmed.is_in(blanks), None)
 
 
-def split_initialed(authors: pl.Expr) -> pl.Expr:
+def _with_usual_separators(cells: pl.Series) -> pl.Series:
+    """Respell PubMed's lists of authors and UniProt's of pathways."""
+    text = pl.col(cells.name)
+    if cells.name == "authors":
+        plain = _split_initialed(text)
+    elif cells.name == "pathways":
+        bare = text.str.replace_all(r" *\{ECO:[^}]*\}", "").str.replace_all(r"[.; ]*PATHWAY: |\.+$", "|")
+        plain = pl.when(text.str.starts_with("[")).then(text).otherwise(bare)
+    else:
+        return cells
+    return cells.to_frame().select(plain).to_series()
+
+
+def _split_initialed(authors: pl.Expr) -> pl.Expr:
     """PubMed's "Griffin DK, Larkin DM." with semicolons; names such as "Marx, Karl" stay as they are."""
-    marked = authors.str.replace_all(", ", "; ", literal=True).str.replace(r"( \w+)\.$", "$1")
     is_pubmed = authors.str.contains(_INITIALED_AUTHORS) & ~authors.str.contains(";", literal=True)
-    return pl.when(is_pubmed).then(marked).otherwise(authors)
+    marked = pl.when(is_pubmed).then(authors).str.replace_all(", ", "; ", literal=True)
+    return pl.coalesce(marked.str.replace(r"( [^ .]+)\.$", "$1"), authors)
 
 
 def _report_unreadable_pmids(papers: pl.DataFrame, file: str) -> None:
@@ -213,6 +221,11 @@ def identify_papers(papers: pl.DataFrame) -> pl.DataFrame:
 def _digest(content: Iterable[object]) -> str:
     words = header_key("".join(map(str, content)))  # the same whatever the case, spacing and punctuation
     return "paper-" + hashlib.sha256(words.encode()).hexdigest()[:16]
+
+
+def is_known(name: str) -> bool:
+    """Whether a column of this name is of any use."""
+    return header_key(name) in _KNOWN_KEYS
 
 
 def match_columns(names: Iterable[str], table: Table | None = None) -> Columns | None:

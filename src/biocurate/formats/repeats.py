@@ -9,12 +9,13 @@ _log = logging.getLogger(__name__)
 _ROW, _GROUP = "#row", "#group"
 
 
-def resolve_repeats(frame: pl.DataFrame) -> pl.DataFrame:
+def resolve_repeats(frame: pl.DataFrame, *, quiet: bool = False) -> pl.DataFrame:
     """Keep one row a record, in the place where it first came.
 
     Rows are one record if they share an id, a PMID, or a DOI or PMCID that only one PMID claims. The highest
     version wins, then the latest row; what it lacks is filled from the others, so that a bare citation does
     not erase an abstract. A deletion removes the rows before it, of its own version if it names one.
+    The number merged is logged, unless `quiet`.
     """
     rows = _apply_deletions(frame.with_row_index(_ROW)).with_columns(pl.col("id").alias(_GROUP))
     if "pmid" in frame.columns:
@@ -22,7 +23,8 @@ def resolve_repeats(frame: pl.DataFrame) -> pl.DataFrame:
     repeated = rows[_GROUP].is_duplicated()
     if repeated.any():
         merged = _merge(rows.filter(repeated))
-        _log.info("merged %d repeated records", repeated.sum() - merged.height)
+        if not quiet:
+            _log.info("Merged %s repeated records.", f"{repeated.sum() - merged.height:,}")
         rows = pl.concat([rows.filter(~repeated), merged.select(rows.columns)]).sort(_ROW)
     return rows.drop(_ROW, _GROUP)
 
@@ -39,7 +41,7 @@ def _apply_deletions(rows: pl.DataFrame) -> pl.DataFrame:
     versioned = rows.with_columns(version.fill_null(1).alias(_GROUP))
     gone = deleted_later(version.is_null(), "id") | deleted_later(version.is_not_null(), "id", _GROUP)
     kept = versioned.filter(~gone).drop(_GROUP)
-    _log.info("left out %d deleted records", rows["id"].n_unique() - kept["id"].n_unique())
+    _log.info("Applied %s deletions.", f"{rows['deleted'].sum():,}")
     return kept
 
 
