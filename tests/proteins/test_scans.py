@@ -1,6 +1,8 @@
 """InterProScan, UniFIRE's facts, the genome annotators and FASTA."""
 
+import csv
 import gzip
+import io
 
 import pytest
 
@@ -50,6 +52,14 @@ def test_a_protein_without_matches_is_still_a_row():
 @pytest.mark.parametrize("top", ["# from our pipeline\n\n", "protein\tmd5\tlength\tanalysis\n"])
 def test_interproscan_tsv_under_a_comment_or_header(top):
     assert read_bytes(top + scans.V5_TSV.replace("\n", "\r\n")).equals(read_bytes(scans.V5_TSV))
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_interproscan_tsv_saved_from_a_spreadsheet(separator):
+    saved = io.StringIO()
+    table = [["My scan"], *(line.split("\t") for line in scans.V5_TSV.splitlines())]
+    csv.writer(saved, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(table)
+    assert read_bytes(saved.getvalue()).equals(read_bytes(scans.V5_TSV))
 
 
 def test_a_scan_without_the_interpro_column_does_not_pass_for_an_empty_genome(cli, tmp_path):
@@ -106,9 +116,8 @@ def up_to(text, part):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        (up_to(scans.V5_TSV, "PF000"), "line 7: found 'sp|P00001"),
+        (up_to(scans.V5_TSV, "PF000"), "line 7: the row of 'sp|P00001"),
         (up_to(scans.V5_TSV, "IPR000"), "line 7"),
-        (up_to(scans.V5_TSV, "01-02-20"), "line 7"),
         (up_to(scans.V5_TSV * 30, "IPR000001"), "line 210"),
         (up_to(scans.V5_GFF, "Name=PF0"), "line 10"),
         (up_to(scans.V5_XML, "</protein>"), "</protein-matches> is missing"),

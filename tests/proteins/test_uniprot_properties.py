@@ -20,7 +20,7 @@ def assert_rows(frame, entries, but=()):
     assert frame.select(list(expected[0])).to_dicts() == expected
 
 
-@given(invented.entries, st.integers(30, 80), st.sampled_from(["\n", "\r\n"]), block_sizes)
+@given(invented.entries, st.integers(30, 80), st.sampled_from(["\n", "\r\n", "  \n"]), block_sizes)
 def test_flat_file_however_it_is_wrapped_and_cut(entries, width, newline, size):
     text = invented.flat(entries, width)
     frame = read_bytes(text.replace("\n", newline), size)

@@ -13,7 +13,6 @@ import polars as pl
 from biocurate.errors import DataError
 from biocurate.formats import gff, sheets
 from biocurate.formats.blocks import Block, Format, cut_after
-from biocurate.formats.columns import check_rows, last_row_lacks
 from biocurate.formats.uniprot_entries import EC_NUMBER
 from biocurate.tables import PROTEINS
 
@@ -51,7 +50,7 @@ def _detect_gff(head: bytes) -> Format:
 def _parse_gff(origin: str, block: Block, columns: Sequence[str]) -> pl.DataFrame:
     rows = gff.features(block).with_columns(id=pl.coalesce(gff.attribute("locus_tag"), gff.attribute("ID")))
     other = pl.col("type") != "CDS"
-    check_rows(rows, other | (pl.col("id") != "") & ~last_row_lacks(block, "product="), block, gff.CUT_SHORT)
+    gff.check_rows(rows, other | (pl.col("id") != "") & ~gff.last_row_lacks(block, "product="), block)
     references = gff.attribute("Dbxref").fill_null("")
     proteins = rows.filter(~other).select(
         "id",
@@ -86,7 +85,7 @@ def _cell(rows: pl.DataFrame, *keys: str) -> pl.Expr:
 
 
 def _prokka(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(pl.col("ftype") == "CDS").with_columns(
+    return rows.filter(pl.col("ftype").str.to_uppercase() == "CDS").with_columns(
         id="locustag",
         name=_cell(rows, "product"),
         gene=_cell(rows, "gene"),

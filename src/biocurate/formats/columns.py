@@ -1,12 +1,11 @@
 """Small operations on whole columns of text, which the fast readers are made of."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from biocurate.errors import DataError
 from biocurate.formats.blocks import Block
 
 Offsets = NDArray[np.int64]
@@ -25,34 +24,6 @@ def as_text(block: Block, data: bytes | None = None) -> pl.Series:
         except UnicodeDecodeError as error:
             raise block.error("not UTF-8 text; save or download it again as UTF-8", error.start) from None
         raise
-
-
-def tab_rows(block: Block, cells: Mapping[str, int]) -> pl.DataFrame:
-    """The `line` number, `text` and chosen cells of a program's output; null where a row is too short.
-
-    Blank lines and "#" comments are left out. Quotes are ordinary characters.
-    """
-    text = pl.col("text")
-    lines = as_text(block).str.split("\n").explode().str.strip_suffix("\r").to_frame("text")
-    lines = lines.with_row_index("line", block.first_line).filter(text.str.contains(r"^\s*[^#\s]"))
-    parts = lines["text"].str.split("\t")
-    return lines.with_columns(
-        **{name: parts.list.get(place, null_on_oob=True) for name, place in cells.items()}
-    )
-
-
-def check_rows(rows: pl.DataFrame, sound: pl.Expr, block: Block, problem: str) -> None:
-    """Raise for the first of `tab_rows` that is not `sound`."""
-    for line, text in rows.filter(~sound.fill_null(False)).select("line", "text").head(1).rows():
-        raise DataError(f"found {text[:60]!r}: {problem}", block.file, line)
-
-
-def last_row_lacks(block: Block, pattern: str) -> pl.Expr:
-    """True for a file's last row if it has neither a line break nor the `pattern` of a whole row."""
-    if not block.last or block.data.endswith(b"\n"):
-        return pl.lit(False)
-    is_last = pl.col("line") == block.first_line + block.data.count(b"\n")
-    return is_last & ~pl.col("text").str.contains(pattern)
 
 
 def slices(whole: pl.Series, starts: Offsets, ends: Offsets) -> pl.Series:

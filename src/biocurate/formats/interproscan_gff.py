@@ -7,7 +7,6 @@ import polars as pl
 
 from biocurate.formats import gff, interproscan
 from biocurate.formats.blocks import Block, Format, cut_after
-from biocurate.formats.columns import check_rows, last_row_lacks
 from biocurate.tables import PROTEINS
 
 _SIGNS = (
@@ -30,8 +29,8 @@ def detect(head: bytes) -> Format | None:
 def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
     rows = gff.features(block).filter(~pl.col("type").is_in(_SEQUENCES))
     name, alias = gff.attribute("Name"), gff.attribute("Alias")
-    whole = name.is_not_null() & ~last_row_lacks(block, 'representative=(?:true|false)|"$|status=T$')
-    check_rows(rows, whole, block, gff.CUT_SHORT)
+    whole = name.is_not_null() & ~gff.last_row_lacks(block, 'representative=(?:true|false)|"$|status=T$')
+    gff.check_rows(rows, whole, block)
     # Releases of version 6 differ in which of Name and Alias is the accession.
     is_alias = alias.str.contains(_ACCESSION) & ~name.str.contains(_ACCESSION)
     matches = rows.select(

@@ -2,40 +2,43 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 
-from biocurate.formats import interproscan
-from biocurate.formats.blocks import Block, Format, cut_after
-from biocurate.formats.columns import check_rows, last_row_lacks, tab_rows
+from biocurate.errors import DataError
+from biocurate.formats import interproscan, sheets
+from biocurate.formats.blocks import Block, Format
 from biocurate.tables import PROTEINS
 
-_FIRST_CELLS = rb"[^\t\n]+\t[0-9a-fA-F]{32}\t[0-9]+\t[^\t\n]+\t"
-_CELLS = {"id": 0, "analysis": 3, "signature": 4, "date": 10, "interpro": 11, "go": 13}
-_ENOUGH_ROWS = 200
+_COLUMNS = (
+    "id", "md5", "length", "analysis", "signature", "description", "start", "end", "score", "status",
+    "date", "interpro", "entry", "go", "pathways",
+)  # fmt: skip
+_NEEDED = ("id", "analysis", "signature", "date", "interpro", "go")
+# An id, a checksum and a length. A spreadsheet may have changed the separator and added quotes.
+_ROW_START = re.compile(rb'[^\t,;]+([\t,;])"?[0-9a-fA-F]{32}"?\1"?[0-9]+"?\1')
+_ENOUGH_ROWS = 200  # to have shown every width that a whole row can have
 
 
 def detect(head: bytes) -> Format | None:
-    # Pipelines and people often add comments, or a header row, on top.
-    if re.match(rb"(?:[ \t\r]*\n|#.*\n)*+(?:.*\n)?" + _FIRST_CELLS, head):
-        return Format("InterProScan TSV", PROTEINS, _parse, cut_after(b"\n"), interproscan.merge)
+    for number, line in enumerate(head.split(b"\n", sheets.MAX_TITLE_ROWS)[: sheets.MAX_TITLE_ROWS]):
+        if found := _ROW_START.match(line):
+            added = ("",) * line.count(found[1])  # room for columns that a pipeline appended
+            layout = sheets.Layout(found[1].decode(), _COLUMNS + added, number - 1, crlf=line.endswith(b"\r"))
+            return Format(
+                "InterProScan TSV", PROTEINS, partial(_parse, layout), layout.cut, interproscan.merge
+            )
     return None
 
 
-def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    rows = tab_rows(block, {"length": 2, **_CELLS})
-    if block.first and not rows["length"].head(1).str.contains("^[0-9]+$").any():
-        rows = rows.slice(1)
+def _parse(layout: sheets.Layout, block: Block, columns: Sequence[str]) -> pl.DataFrame:
+    rows = layout.rows(block, _NEEDED).filter(~pl.col("id").str.starts_with("#"))
     whole = pl.col("date").str.contains("[0-9][-/.][0-9]+[-/.][0-9]") & (pl.col("id") != "")
-    whole &= pl.col("interpro").fill_null("").str.contains("^(?:IPR[0-9]{6}|-|null|NULL|)$")
-    whole &= ~last_row_lacks(block, _shapes_of_whole_rows(rows))
-    check_rows(rows, whole, block, "not a whole InterProScan row (11 to 15 cells); is the file cut short?")
+    whole &= pl.col("interpro").str.contains("^(?:IPR[0-9]{6}|-|null|NULL|)$")
+    if block.last and not block.data.endswith(b"\n") and rows.height > _ENOUGH_ROWS:
+        whole &= ~(pl.col(sheets.CELLS).is_unique() & (pl.col(sheets.LINE) == rows[sheets.LINE][-1]))
+    for id, line in rows.filter(~whole).select("id", sheets.LINE).head(1).rows():
+        problem = f"the row of {id[:60]!r} is not a whole match (11 to 15 cells); is the file cut short?"
+        raise DataError(problem, block.file, line)
     return interproscan.from_rows(rows, columns, block.file)
-
-
-def _shapes_of_whole_rows(rows: pl.DataFrame) -> str:
-    """A pattern for a row as wide as one of the last few before it, if there are enough to tell."""
-    tabs = rows["text"].slice(-_ENOUGH_ROWS - 1).head(-1).str.count_matches("\t", literal=True)
-    if len(tabs) < _ENOUGH_ROWS:
-        return r"(?:[^\t]*\t){11}|[0-9]{4}$"
-    return "|".join(rf"^(?:[^\t]*\t){{{count}}}[^\t]*$" for count in {*tabs, 14})

@@ -6,7 +6,6 @@ are never looked at again, and each pattern runs only over the lines that it is 
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -41,8 +40,6 @@ def detect(head: bytes) -> Format | None:
 
 
 def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    if b"\r" in block.data:
-        block = replace(block, data=block.data.replace(b"\r", b""))
     return _FlatEntries(_Runs(block)).frame(columns, block)
 
 
@@ -58,6 +55,7 @@ class _Runs:
         codes = data.take(starts, mode="clip").astype(np.uint16) << 8 | data.take(starts + 1, mode="clip")
         is_new = (codes != np.roll(codes, 1)) | (codes == _number("ID")) | (codes == _number("//"))
         is_new |= (codes == _number("CC")) & (data.take(starts + 5, mode="clip") == ord("-"))
+        is_padded = np.isin(data.take(starts[1:] - 2, mode="clip"), list(b" \r")).any()
         runs = np.flatnonzero(is_new & (starts < len(block.data)))
         starts, codes = starts[runs], codes[runs]
         _check(block, starts, codes)
@@ -72,6 +70,8 @@ class _Runs:
                 "text": slices(as_text(block), starts[wanted], ends[wanted]),
             }
         )
+        if is_padded:
+            found = found.with_columns(_TEXT.str.replace_all(r"(?m)[ \r]+$", ""))
         bounds = pairwise(accumulate(map(len, places), initial=0))
         self._found = {code: found[start:stop] for code, (start, stop) in zip(_CODES, bounds, strict=True)}
         self.entries = len(firsts)

@@ -151,7 +151,7 @@ class _TableEntries(Entries):
     @property
     def genes(self) -> pl.Series:
         names = self._cells("genenames") if "genenames" in self._rows.schema else self._joined(_GENES, " ")
-        return names.str.extract_all("[^; ]+")
+        return names.str.extract_all(r"[^;\s]+")
 
     @property
     def organism(self) -> pl.Series:
