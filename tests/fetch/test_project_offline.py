@@ -55,6 +55,15 @@ def test_a_ranked_queue_without_the_network(cli, services, files, positives):
     assert not services.requests
 
 
+def test_examples_and_candidates_in_any_order(cli, files):
+    (files / "rejected.txt").write_text("30001\n30002\n")
+    init_project(files / "p")
+    assert cli("project", "add", files / "p", "--negatives", files / "rejected.txt").code == 0
+    added = cli("project", "add", files / "p", "--positives", files / "held.txt", files / "candidates.csv")
+    assert added.code == 0
+    assert "8 positives, 2 negatives, 22 waiting" in cli("project", "status", files / "p").out
+
+
 def test_an_update_without_sources_needs_no_service(cli, services, project, monkeypatch):
     monkeypatch.setenv("BIOCURATE_NCBI_URL", "http://127.0.0.1:0")
     updated = cli("project", "update", project)
@@ -161,7 +170,7 @@ def test_any_query_survives_the_settings_file_and_so_do_comments(tmp_path, query
         ("first_days = 30", 'first_days = "30"', "a whole number"),
         ("overlap_days = 7", "overlap_days = 0", "from 1 to 365"),
         ("[sources]", '[sources]\napi_key = "hunter2"', "only from the environment"),
-        ('method = "default"', 'method = "best"', "choose from"),
+        ('method = "default"', 'method = "best"', "biocurate.toml: 'best'"),
     ],
 )
 def test_a_mistake_in_the_settings_is_named(cli, project, old, new, message):

@@ -201,6 +201,13 @@ def test_the_tcdb_template(cli, services, tmp_path):
     assert ("P00021" in queue(tmp_path), "P00012" in held(tmp_path, "proteins")) == (False, False)
 
 
+def test_a_versioned_refseq_id_meets_its_entry(services, tmp_path):
+    services.add(Protein("P00001", refseq="WP_000001"))
+    init_project(tmp_path, positives=parse_ids("WP_000001.2"))
+    assert update_project(tmp_path).unresolved == 0
+    assert held(tmp_path, "proteins") == ["P00001"]
+
+
 def test_the_curators_own_papers_replace_the_cited_ones(services, tmp_path):
     services.add(Protein("P00001", pmids=("10001",)), *HELD)
     services.tcdb = [("P00001", "2.A.1.1.1")]

@@ -37,13 +37,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     action(_update, "fetch what is new, retrain, rerank and print a digest")
 
     add = action(_add, "add candidates or examples from files, and rerank")
-    add.add_argument(
+    candidates = add.add_argument(
         "candidates",
-        nargs="*",
+        nargs="+",
+        default=[],
         type=InputPath,
         metavar="CANDIDATES",
         help="records, ids, or calls from annotate; - is stdin",
     )
+    candidates.required = False  # unlike nargs="*", this lets them follow an option
     add_examples(add)
 
     label = action(_label, "record a decision")

@@ -64,7 +64,7 @@ class Config:
         "If you give no list of papers, count those that the held proteins' UniProt entries cite, except"
         " genome-scale studies.",
     )
-    method: str = _setting("default", "review", "The ranking method; see `biocurate triage rank --help`.")
+    method: str = _setting("default", "review", "How to rank: default, document, record or asreview.")
     audit_share: float = _setting(
         0.1, "review", "The share of cards drawn at random, which keeps the estimates honest.", (0, 1)
     )

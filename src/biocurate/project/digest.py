@@ -14,7 +14,7 @@ _SHOWN = 5
 _OUTCOMES = {
     "new": "new",
     "fetched": "fetched",
-    "revised": "revised",
+    "revised": "updated",
     "merged": "merged as duplicates",
     "flagged": "retracted or deleted",
     "released": "no longer held",
@@ -52,7 +52,7 @@ class Digest:
     proposal: Proposal | None = None
     adopted: bool = False  # the proposal has become the project's query
     unresolved: int = 0
-    queue: pl.DataFrame = field(default_factory=pl.DataFrame)
+    queue: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=["kind"]))
     flagged: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def __str__(self) -> str:
@@ -77,7 +77,9 @@ class Digest:
             )
             lines += _listed(self.flagged.reverse(), "id", "flag", "title")
         lines.append(f"Waiting for review: {self.queue.height:,}")
-        return "\n".join(lines + _listed(self.queue, "id", "title"))
+        for items in self.queue.sort("kind", maintain_order=True).partition_by("kind"):
+            lines += [f"Best of the {items['kind'][0]}:", *_listed(items, "id", "title")]
+        return "\n".join(lines)
 
 
 def _listed(items: pl.DataFrame, *columns: str) -> list[str]:

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from biocurate.errors import BiocurateError, ServiceError
+from biocurate.errors import BiocurateError, DataError, ServiceError, UsageError
 from biocurate.files import replace_whole
 from biocurate.formats.writing import write_table
 from biocurate.project import arrivals, holdings, listings, query, upkeep
-from biocurate.project.config import Config, edit_config, load_config
+from biocurate.project.config import CONFIG_FILE, Config, edit_config, load_config
 from biocurate.project.digest import DIGEST_FILE, UNRESOLVED_FILE, Digest
 from biocurate.project.ranking import retrain
 from biocurate.project.store import Store, now
@@ -46,7 +46,10 @@ def rerank(store: Store, config: Config) -> None:
     """Retrain, unless nothing has changed since this was last done today."""
     state = f"{listings.state(store)} {config.method} {config.expire_days} {now()[:10]}"
     if state != store.mark("reranked"):
-        retrain(store, method=config.method, expire_days=config.expire_days)
+        try:
+            retrain(store, method=config.method, expire_days=config.expire_days)
+        except UsageError as error:  # the method is the only choice that a user makes here
+            raise DataError(str(error), str(store.folder / CONFIG_FILE)) from None
         store.set_mark("reranked", state)
 
 
