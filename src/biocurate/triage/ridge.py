@@ -10,52 +10,62 @@ from biocurate.triage.recipes import Recipe
 from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels, Landmarks, Scorer, place
 from biocurate.triage.topics import Floats
 
+Flags = NDArray[np.bool_]
+
 _STAND_INS, _STAND_INS_PER_POSITIVE = 10_000, 10  # more would only cost time
-_STAND_IN_WORTH = 0.3  # at most, beside a rejection
+_STAND_IN_WORTH = 0.5  # at most, beside a rejection
 _STRENGTH, _MANY_POSITIVES = 2.0, 200  # a positive's weight against the penalty, which wanes past this many
 _TOPIC_WEIGHT, _FEW_POSITIVES = 0.15, 10  # topics overfit a handful
 _LANDMARKS = 500
 _SUSPECT_SCORE, _SUSPECT_WIDTH = -0.1, 0.2  # targets are 1 and -1
 _SECOND_PASS_BACKGROUND = 2.0
+_ENOUGH_POSITIVES, _STAND_INS_PER_PROMOTION, _PROMOTED_WORTH = 13, 20, 0.3
 _TOLERANCE, _MOST_STEPS = 0.01, 30
 _LEVEL_SAMPLE, _LEVEL_LEAST = 3000, 20
+_LEVEL_EDGES = (0.02, 0.3, 0.7, 0.88, 0.96, 0.995)
 
 
 def fit_default(recipe: Recipe, features: Features, labels: Labels) -> Scorer:
     positives, rejected = features.draw(labels == POSITIVE), features.draw(labels == NEGATIVE)
     stand_ins = features.draw(labels == UNLABELLED, max(_STAND_INS, _STAND_INS_PER_POSITIVE * len(positives)))
     rows = np.concatenate([positives, rejected, stand_ins])
-    training, labels = features.take(rows), labels[rows]
-    regression, importance = _Regression(training, labels == POSITIVE), _importance(labels)
+    training, positive, unlabelled = features.take(rows), labels[rows] == POSITIVE, labels[rows] == UNLABELLED
+    regression, importance = _Regression(training, positive), _importance(positive, unlabelled)
 
     # A stand-in that the first pass takes for relevant probably is, and must not count against its kind.
-    first = regression.solve(importance)(training)
-    suspect = (labels == UNLABELLED) * (1 + np.tanh((first - _SUSPECT_SCORE) / _SUSPECT_WIDTH)) / 2
-    importance *= np.where(labels == POSITIVE, 1, _SECOND_PASS_BACKGROUND * (1 - suspect))
-    return _level(regression.solve(importance), recipe, training, labels != POSITIVE)
+    first = _level(regression.solve(positive, importance), recipe, training, ~positive)(training)
+    suspect = unlabelled * (1 + np.tanh((first - _SUSPECT_SCORE) / _SUSPECT_WIDTH)) / 2
+    importance *= np.where(positive, 1, _SECOND_PASS_BACKGROUND * (1 - suspect))
+    # The very best of them help a handful of positives to show what they have in common.
+    promoted = np.zeros_like(positive)
+    wanted = np.clip(_ENOUGH_POSITIVES - len(positives), 0, len(stand_ins) // _STAND_INS_PER_PROMOTION)
+    promoted[np.argsort(np.where(unlabelled, -first, np.inf), kind="stable")[:wanted]] = True
+    importance[promoted] = _PROMOTED_WORTH * importance[positive].mean()
+    return _level(regression.solve(positive | promoted, importance), recipe, training, ~positive)
 
 
-def _importance(labels: Labels) -> Floats:
+def _importance(positive: Flags, unlabelled: Flags) -> Floats:
     """Each record's weight in the loss. The positives together weigh as much as all the others."""
-    positive, unlabelled = labels == POSITIVE, labels == UNLABELLED
-    # Weighing a few candidates against thousands of positives would only memorise them as negatives.
-    side = min(positive.sum(), (~positive).sum())
     # Rejections come from the top of the queue, and must not be drowned by the stand-ins.
-    weights = np.where(unlabelled, min(_STAND_IN_WORTH, side / max(unlabelled.sum(), 1)), 1)
-    weights /= np.where(positive, positive.sum(), weights[~positive].sum())
-    return np.asarray(weights * side * _STRENGTH / np.sqrt(1 + side / _MANY_POSITIVES), np.float32)
+    worth = np.where(unlabelled, min(_STAND_IN_WORTH, positive.sum() / max(unlabelled.sum(), 1)), 1)
+    sides = worth[positive].sum(), worth[~positive].sum()
+    # The smaller side sets the scale: a few candidates, weighed up to match thousands of positives, would
+    # only be memorised as negatives.
+    total = _STRENGTH * min(sides) / np.sqrt(1 + min(sides) / _MANY_POSITIVES)
+    return np.asarray(total * worth / np.where(positive, *sides), np.float32)
 
 
 class _Regression:
     """The training records as a linear map from the weights of terms and landmarks to scores."""
 
-    def __init__(self, features: Features, positive: NDArray[np.bool_]) -> None:
+    def __init__(self, features: Features, positive: Flags) -> None:
         self._matrix, self._terms = features.matrix, features.matrix.shape[1]
-        self._targets = np.where(positive, 1, -1).astype(np.float32)
-        # A field that mostly positives have would tell them apart, whatever it says.
+        # A field that mostly one side has would tell the sides apart, whatever it says.
         had, seen = features.present[positive].mean(axis=0), features.present[~positive].mean(axis=0)
-        self._trust = np.sqrt(np.minimum(1, 2 * seen / np.maximum(had, 1e-9))).astype(np.float32)
-        self._shares = features.present * self._trust
+        in_background, in_positives = _sufficiency(seen, had), _sufficiency(had, seen)
+        self._shares = features.present * in_background * in_positives
+        # What the titles of bare positives teach still applies to abstracts, and the more for being so little.
+        self._trust = in_background * (2 - in_positives)
         background = features.present & ~positive[:, None]
         self._averaging = (background / np.maximum(background.sum(axis=0), 1)).astype(np.float32)
 
@@ -71,14 +81,14 @@ class _Regression:
         weight = _TOPIC_WEIGHT * positive.sum() / (positive.sum() + _FEW_POSITIVES)
         self._whitening = (weight**0.5 * np.linalg.inv(np.linalg.cholesky(among)).T).astype(np.float32)
 
-    def solve(self, importance: Floats) -> Scorer:
+    def solve(self, relevant: Flags, importance: Floats) -> Scorer:
         """Minimise weighted squared error plus squared weights, by conjugate gradients."""
-        share = importance / importance.sum()
+        targets, share = np.where(relevant, 1, -1).astype(np.float32), importance / importance.sum()
 
         def pull(errors: Floats) -> Floats:
             return self._backward(importance * (errors - share @ errors))  # the intercept takes the mean
 
-        residual = pull(self._targets)
+        residual = pull(targets)
         weights, direction = np.zeros_like(residual), residual.copy()
         size = residual @ residual
         enough = max(_TOLERANCE**2 * size, 1e-12)
@@ -93,12 +103,12 @@ class _Regression:
             direction = residual + size / before * direction
         return Scorer(
             weights=weights[: self._terms],
-            intercept=float(share @ (self._targets - self._forward(weights))),
+            intercept=float(share @ (targets - self._forward(weights))),
             trust=self._trust,
             ordinary=(self._averaging * self._by_field(weights)).sum(axis=0),
             landmarks=self._landmarks,
             landmark_weights=self._whitening @ weights[self._terms :],
-            levels=np.tile(np.array([1, 0], np.float32), (len(self._trust), 1)),
+            levels=np.zeros((len(self._trust), 2, len(_LEVEL_EDGES) - 1), np.float32),
         )
 
     def _by_field(self, weights: Floats) -> Floats:
@@ -116,7 +126,12 @@ class _Regression:
         return np.concatenate([self._matrix.T @ by_field.ravel(), errors @ self._closeness @ self._whitening])
 
 
-def _level(scorer: Scorer, recipe: Recipe, features: Features, background: NDArray[np.bool_]) -> Scorer:
+def _sufficiency(share: NDArray[np.float64], other: NDArray[np.float64]) -> Floats:
+    """1 where a field is at least half as common on this side as on the other, falling to 0."""
+    return np.sqrt(np.minimum(1, 2 * share / np.maximum(other, 1e-9))).astype(np.float32)
+
+
+def _level(scorer: Scorer, recipe: Recipe, features: Features, background: Flags) -> Scorer:
     """Less text gives scores nearer the middle. Measure that by hiding each optional field, and undo it."""
     levels = scorer.levels.copy()
     for name, natural in recipe.optional.items():
@@ -129,11 +144,12 @@ def _level(scorer: Scorer, recipe: Recipe, features: Features, background: NDArr
             continue
         sample = features.take(whole)
         hidden = replace(sample, present=sample.present & (np.arange(len(levels)) != field))
-        (middle, top), (bare_middle, bare_top) = (_middle_and_top(scorer(view)) for view in (sample, hidden))
-        gain = np.clip((top - middle) / max(bare_top - bare_middle, 1e-9), 0.5, 4) ** lost
-        levels[field] = gain, middle - gain * bare_middle
+        full, bare = _profile(scorer(sample)), _profile(scorer(hidden))
+        levels[field] = bare, lost * (full - bare)
     return replace(scorer, levels=levels)
 
 
-def _middle_and_top(scores: NDArray[np.float64]) -> tuple[float, float]:
-    return float(np.median(scores)), float(np.sort(scores)[-max(len(scores) // 10, 5) :].mean())
+def _profile(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The mean score in each band of the ranking."""
+    bands = np.linspace(_LEVEL_EDGES[:-1], _LEVEL_EDGES[1:], 9)
+    return np.asarray(np.quantile(scores, bands).mean(axis=0))

@@ -37,7 +37,7 @@ class Scorer:
     ordinary: Floats  # by field
     landmarks: Landmarks
     landmark_weights: Floats
-    levels: Floats  # by field: the gain and offset for the score of a record that lacks it
+    levels: Floats  # by field: scores, and what to add to each, for a record that lacks it
 
     def __call__(self, features: Features) -> NDArray[np.float64]:
         shares = features.present * self.trust
@@ -48,8 +48,8 @@ class Scorer:
                 self.landmarks.closeness(place(features, shares, self.landmarks.centres))
                 @ self.landmark_weights
             )
-        for present, (gain, offset) in zip(features.present.T, self.levels, strict=True):
-            scores = np.where(present, scores, gain * scores + offset)
+        for present, (steps, rises) in zip(features.present.T, self.levels, strict=True):
+            scores = scores + ~present * np.interp(scores, steps, rises)
         return np.asarray(scores)
 
 
@@ -62,5 +62,5 @@ def place(features: Features, shares: Floats, centres: Floats) -> Floats:
 def linear_scorer(weights: Floats, intercept: float) -> Scorer:
     """For a method that reads a record as one field and has no topics."""
     one, nothing = np.ones(1, np.float32), np.empty((0, 0), np.float32)
-    levels = np.array([[1, 0]], np.float32)
+    levels = np.zeros((1, 2, 1), np.float32)
     return Scorer(weights, intercept, one, 0 * one, Landmarks(nothing, nothing), one[:0], levels)
