@@ -74,6 +74,16 @@ def test_from_a_spreadsheet_of_dois_to_a_first_queue(cli, services, tmp_path, wi
     ]
 
 
+def test_no_query_is_adopted_from_half_of_the_positives(services, tmp_path):
+    services.add(*papers(40001, 250, relevant=True))
+    init_project(tmp_path, positives=parse_ids(" ".join(services.papers)))
+    services.fail("efetch", server.status(502), after=1)
+    with pytest.raises(ServiceError):
+        update_project(tmp_path)
+    assert not load_config(tmp_path).queries
+    assert (tmp_path / "unresolved.tsv").read_text().count("not fetched yet") == 50
+
+
 def test_a_query_is_only_proposed_to_a_project_with_its_own_candidates(services, project):
     edit_config(project, pubmed_query="")
     add_to_project(project, parse_ids("30001 30002"))

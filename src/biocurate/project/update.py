@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import polars as pl
 from filelock import FileLock, Timeout
 
 from biocurate.errors import BiocurateError, DataError, ServiceError, UsageError
@@ -125,14 +126,10 @@ class _Cycle:
             digest.adopted = True
 
     def _proposal(self) -> query.Proposal | None:
-        positives, propose = listings.records(self.store, "papers", positive=True), query.propose_for_papers
-        if positives.is_empty():
-            positives, propose = (
-                listings.records(self.store, "proteins", positive=True),
-                query.propose_for_proteins,
-            )
+        positives = self._positives()
         if positives.is_empty():
             return None
+        propose = query.propose_for_papers if "title" in positives.columns else query.propose_for_proteins
         earlier = query.stored_proposal(self.store)
         if earlier and earlier.stands_for(positives.height):
             return earlier
@@ -174,10 +171,14 @@ class _Cycle:
         return digest
 
     def _needs_services(self) -> bool:
-        """A project without sources can do without, once it has positives to learn from."""
+        """A project without sources can do without, unless its first queue waits for records."""
         if self.config.has_sources or self.failed_locally:
             return True
-        kinds = ("papers", "proteins")
-        return all(
-            listings.records(self.store, kind, positive=True, columns=["id"]).is_empty() for kind in kinds
-        )
+        if not listings.has_candidates(self.store):
+            return not listings.missing(self.store).is_empty()
+        return self._positives().is_empty()
+
+    def _positives(self) -> pl.DataFrame:
+        """The positive papers, or failing those the proteins."""
+        papers = listings.records(self.store, "papers", positive=True)
+        return papers if papers.height else listings.records(self.store, "proteins", positive=True)
