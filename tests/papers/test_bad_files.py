@@ -53,6 +53,7 @@ BAD = {
     "svmlight": ("1 1:1\n1 2:\n", "line 2: expected a label"),
     "no id": ("id,interpro\nP1,IPR1\n,IPR2\n", "line 3: a row has nothing under 'id'"),
     "flag": ("id,name,reviewed\nP1,a,maybe\n", "line 2: 'maybe' under 'reviewed'"),
+    "json under a comment": ('// mine\n{"a":[1,"title","abstract"]}\n', "starts with '// mine'"),
     "other json": ('{"a": 1}', "has the columns 'a'"),
     "deep json": ('{"title": ' + "[" * 10**5, "not valid JSON"),
     "deep line": ('{"title": "a"}\n{"title": ' + "[" * 10**5 + "]" * 10**5 + "}\n", "line 2: not valid JSON"),

@@ -88,6 +88,15 @@ def test_other_sheets_are_not_passed_over_in_silence(cli, saved):
     assert "only 'Sheet1' of its 2 sheets" in outcome.err
 
 
+def test_a_stray_value_in_a_far_corner_is_refused_before_memory_runs_out(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "title")
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(DataError, match="stray values"):
+        read(tmp_path / "a.xlsx")
+
+
 CELLS = st.text('a"\n,;\t é', max_size=5)
 
 

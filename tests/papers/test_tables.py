@@ -190,6 +190,12 @@ def test_svmlight(saved, block_size):
     ]
 
 
+def test_convert_streams_to_a_folder_and_counts(cli, saved, tmp_path):
+    outcome = cli("convert", saved(samples.RIS, "a"), saved(samples.MEDLINE, "b"), "-o", f"{tmp_path}/out/")
+    assert "Read 4 papers" in outcome.err
+    assert read(sorted((tmp_path / "out").glob("*.tsv")))["source"].to_list() == list("aabb")
+
+
 def test_files_of_one_name_are_told_apart():
     names = source_names(["x/a/g.tsv", "x/b/g.tsv.gz", "h.tsv", "h.xml", "i.tsv", "i.tsv"])
     assert names == ["a/g", "b/g", "h.tsv", "h.xml", "i", "i"]

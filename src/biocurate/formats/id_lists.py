@@ -21,6 +21,8 @@ from biocurate.tables import PROTEINS
 
 _log = logging.getLogger(__name__)
 
+MAX_LIST_BYTES = 64 * 2**20
+
 _FASTA_HEADER = re.compile(r"^>(?:gnl\|TC-DB\|([^|\s]*)|(\S*))", re.MULTILINE | re.IGNORECASE)
 _ID_LIKE = r"[\w.:|/-]*[0-9_][\w.:|/-]*"
 _TC_NUMBER = r"^[1-9]\.[A-Z]\.[0-9]+(?:\.[0-9]+){0,3}$"
@@ -48,6 +50,10 @@ def detect(head: bytes) -> Format | None:
 
 
 def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
+    if len(block.data) > MAX_LIST_BYTES:
+        raise block.error(
+            f"has no records, and is over the limit of {MAX_LIST_BYTES >> 20} MB for a list of ids"
+        )
     ids = _ids_in(block_text(block), block.file)
     if ids.is_empty():
         raise block.error("has no ids; list accessions, PMIDs, PMCIDs or DOIs, one a line")

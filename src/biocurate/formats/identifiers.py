@@ -1,7 +1,7 @@
 """Accessions, PMIDs, PMCIDs and DOIs, however they are spelled: prefixed, as links, or as Excel left them."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -21,6 +21,7 @@ ID_HEADERS = [
 
 _WEB = r"(?:https?://)?(?:www\.)?"
 _TAIL = r"/?(?:[?#].*)?$"
+_BARE_PMID = "^[1-9][0-9]{0,8}$"
 _PMID = (
     rf"(?i)^(?:(?:pmid|pubmed(?: ?id)?|med)[\s:#=_/-]*|{_WEB}(?:pubmed\.ncbi\.nlm\.nih\.gov/|pubmed\.gov/"
     r"|ncbi\.nlm\.nih\.gov/(?:m/)?pubmed/(?:\?term=)?|europepmc\.org/(?:abstract|article)/med/))?"
@@ -61,7 +62,9 @@ def _full_digits(text: pl.Expr) -> pl.Expr:
 
 def as_pmid(text: pl.Expr) -> pl.Expr:
     """The bare id, or null for anything else; so too the three below."""
-    return _full_digits(text).str.extract(_PMID).str.replace_all("[^0-9]", "")
+    bare = pl.when(text.str.contains(_BARE_PMID)).then(text)  # nearly all are, and need no slower pattern
+    spelled = _full_digits(pl.when(bare.is_null()).then(text)).str.extract(_PMID)
+    return pl.coalesce(bare, spelled.str.replace_all("[^0-9]", ""))
 
 
 def as_pmcid(text: pl.Expr) -> pl.Expr:
@@ -76,22 +79,25 @@ def as_accession(text: pl.Expr) -> pl.Expr:
     return text.str.extract(_ACCESSION).str.to_uppercase()
 
 
+_KINDS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "pmid": as_pmid,
+    "uniprot": as_accession,
+    "pmcid": as_pmcid,
+    "doi": lambda text: as_doi(text).str.to_lowercase(),
+}
+
+
 def with_types(frame: pl.DataFrame) -> pl.DataFrame:
     """Give `id` its one spelling, and add its `type`: uniprot, pmid, pmcid, doi or other."""
-    text = pl.col("id").str.replace_all(r"[\u200b-\u200f\ufeff]", "").str.strip_chars()  # pasted, unseen
-    kinds = {
-        "pmid": as_pmid(text),
-        "uniprot": as_accession(text),
-        "pmcid": as_pmcid(text),
-        "doi": as_doi(text).str.to_lowercase(),
-    }
-    found = frame.select(**kinds, other=text)
-    return frame.with_columns(
-        id=found.select(pl.coalesce(found.columns)).to_series(),
-        type=found.select(
-            pl.coalesce(pl.when(pl.col(kind).is_not_null()).then(pl.lit(kind)) for kind in found.columns)
-        ).to_series(),
-    )
+    unseen = r"[\u200b-\u200f\ufeff]"  # comes along when ids are pasted
+    texts = frame.select(pl.col("id").str.replace_all(unseen, "").str.strip_chars())
+    found = texts.with_columns(bare=pl.lit(None, pl.String), type=pl.lit(None, pl.String))
+    for kind, as_kind in _KINDS.items():
+        bare = as_kind(pl.when(pl.col("type").is_null()).then("id"))
+        found = found.with_columns(bare=pl.coalesce("bare", bare))
+        named = pl.when(pl.col("bare").is_not_null()).then(pl.lit(kind))
+        found = found.with_columns(type=pl.coalesce("type", named))
+    return frame.with_columns(id=found["bare"].fill_null(found["id"]), type=found["type"].fill_null("other"))
 
 
 def classify(ids: Iterable[str]) -> pl.DataFrame:

@@ -44,11 +44,12 @@ class _Outlet:
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream
-        self.error: OSError | None = None
+        self.error: BaseException | None = None
 
     def write(self, data: bytes) -> int:
         try:
-            self._stream.write(data)
+            if self.error is None:  # after a failure, no footer makes the rows so far look whole
+                self._stream.write(data)
         except OSError as error:
             self.error = error
         return len(data)
@@ -85,6 +86,9 @@ def write_parquet(frames: Iterator[pl.DataFrame], stream: BinaryIO) -> None:
                 hand_over(frame)
                 if outlet.error or sink.done():
                     break
+        except BaseException as error:
+            outlet.error = error
+            raise
         finally:
             hand_over(None)
     sink.result()

@@ -57,10 +57,7 @@ def _first(markup: pl.Expr, name: str, **attributes: str) -> pl.Expr:
 
 def _first_text(*names: str) -> pl.Expr:
     """The text of the first of these elements that has any."""
-    found = text(_first(_XML, names[0])).replace("", None)
-    for name in names[1:]:
-        found = pl.coalesce(found, text(_first(pl.when(found.is_null()).then(_XML), name)).replace("", None))
-    return found
+    return pl.coalesce(text(_first(_XML, name)).replace("", None) for name in names)
 
 
 def _texts(name: str) -> pl.Expr:

@@ -30,7 +30,7 @@ Load = Callable[[], pl.DataFrame]
 
 _EXTENSIONS = re.compile(
     r"(\.(gz|bz2|xz|zst|tsv|tab|csv|txt|dat|xml|jsonl?|gff3?|parquet|xlsx|faa?|fasta|emapper|annotations"
-    r"|interproscan|iprscan|ris|nbib|svm|ndjson|xls|ods|fna|gbk|gbff))+$",
+    r"|interproscan|iprscan|ris|nbib|svm|ndjson|xls|fna|gbk|gbff))+$",
     re.IGNORECASE,
 )
 
@@ -93,8 +93,8 @@ def map_records(
             name = source if isinstance(item, pl.DataFrame) else str(item)
             for found, load in _shards_of(item, columns, source):
                 if found is IDS:
-                    commands = fetch_commands(load(), name)
-                    raise DataError(f"holds only ids, but records are needed; get them with {commands}", name)
+                    problem = "holds only ids, with no column of titles, abstracts or annotations"
+                    raise DataError(f"{problem}; get the records with {fetch_commands(load(), name)}", name)
                 expected = expected or found
                 if found is not expected:
                     raise DataError(f"holds {found.name}, but {expected.name} are needed here", name)

@@ -47,7 +47,7 @@ _ALIASES = {
     PROTEINS: {
         "id": "accession entry uniprot uniprotid uniprotaccession proteinid protein locustag",
         "name": "proteinname proteinnames product description",
-        "taxon_id": "taxid taxonomyid organismid ncbitaxid ncbitaxonid taxon",
+        "taxon_id": "taxid taxonomyid organismid ncbitaxid ncbitaxonid",
         "organism": "species organismname",
         "genes": "gene genename genenames",
         "lineage": "taxonomiclineage",
@@ -113,7 +113,7 @@ class Columns:
         given = {name: cells[key] for name, key in self.sources.items() if key in cells.columns}
         frame = pl.DataFrame([self._column(name, values, lines, file) for name, values in given.items()])
         if self.table is PAPERS and not self.exact:
-            for name in {"id", "pmid"} & given.keys():
+            for name in sorted({"id", "pmid"} & given.keys()):
                 refuse_damaged(frame[name], lines, file)
             if "pmid" in given:
                 _report_unreadable_pmids(frame, file)
@@ -152,9 +152,8 @@ class Columns:
             flags = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
             return text.str.to_lowercase().replace_strict(flags, default=None)
         if dtype == pl.Int32:
-            return text.str.extract(
-                r"([0-9]{4})" if name == "year" and not self.exact else r"^(-?[0-9]+)"
-            ).cast(dtype, strict=False)
+            pattern = r"([0-9]{4})" if name == "year" and not self.exact else r"^(-?[0-9]+)"
+            return text.str.extract(pattern).cast(dtype, strict=False)
         if found.is_float() or (name in ("id", "taxon_id", "label") and not self.exact):
             return text.str.replace(r"^([0-9]+)[.,]0+$", "$1")
         return text

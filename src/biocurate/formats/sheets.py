@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 
 from biocurate.errors import DataError
 from biocurate.files import PathLike
-from biocurate.formats.blocks import HEAD_BYTES, MAX_RECORD_BYTES, Block, read_blocks
+from biocurate.formats.blocks import HEAD_BYTES, Block, read_blocks
 from biocurate.formats.streams import open_bytes, resume
 from biocurate.formats.workbooks import WORKBOOK_MAGIC, workbook_text
 
@@ -24,7 +24,8 @@ MAX_TITLE_ROWS = 50
 FORMULA = r"'*[=+\-@\t\r]"
 
 _SEPARATORS = "\t,;"
-_STARTS_WITH_ID = re.compile(r"[^\t,;]*(?:[0-9]{4}|[A-Z][0-9][A-Z0-9]{3}[0-9])")
+# A line that starts with an id, or is JSON, is no header, whatever words it has.
+_DATA_LINE = re.compile(r'[^\t,;]*(?:[0-9]{4}|[A-Z][0-9][A-Z0-9]{3}[0-9]|\{\s*")')
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _ESCAPES = {"\n": "\0n", "\r": "\0r", "\t": "\0t", ",": "\0c", ";": "\0s"}
 
@@ -60,7 +61,7 @@ def open_text(path: PathLike) -> Iterator[BinaryIO]:
         ):
             (whole,) = read_blocks(stream, head, str(path), None)
             if head.startswith(WORKBOOK_MAGIC):
-                yield io.BytesIO(workbook_text(whole.data, str(path), MAX_RECORD_BYTES))
+                yield io.BytesIO(workbook_text(whole.data, str(path)))
             else:
                 text = block_text(whole)
                 yield io.BytesIO((text if "\n" in text else text.replace("\r", "\n")).encode())
@@ -185,7 +186,7 @@ def find_layout(head: bytes, headers: Collection[str]) -> Layout | None:
         )
         # A title row can hold a column's name too, but the header has more of them.
         rank = (count_known(names), sum(map(bool, names)) > 1)
-        if rank[0] and rank > best_rank and not _STARTS_WITH_ID.match(line):
+        if rank[0] and rank > best_rank and not _DATA_LINE.match(line):
             best, best_rank = Layout(separator, tuple(names), number, line.endswith("\r")), rank
             if rank >= (min(2, len(headers)), True):
                 break

@@ -2,17 +2,21 @@
 
 import io
 import logging
+import string
 import zipfile
 from collections.abc import Iterable
 from datetime import datetime
+from functools import reduce
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import polars as pl
 
 from biocurate.errors import DataError
 
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods, xls
+WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, xls
+MAX_UNPACKED_BYTES = 2**30
+MAX_SPANNED_CELLS = 50_000_000
 MAX_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767
 
@@ -20,13 +24,13 @@ _log = logging.getLogger(__name__)
 _ANOTHER_FORMAT = "write Parquet, JSONL or TSV instead"
 
 
-def workbook_text(data: bytes, file: str, limit: int) -> bytes:
-    """The first sheet that holds more than notes, row for row. `limit` is on the unpacked size."""
+def workbook_text(data: bytes, file: str) -> bytes:
+    """The first sheet that holds more than notes, row for row."""
     import fastexcel
 
     try:
         if data.startswith(b"PK"):
-            _check_archive(data, file, limit)
+            _check_archive(data, file)
         book = fastexcel.read_excel(data)
         sheets = (
             book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names
@@ -53,13 +57,40 @@ def _is_notes(cells: pl.DataFrame) -> bool:
     return cells.width == 1 and cells.height < 50 and 2 * prose.sum() >= prose.len()
 
 
-def _check_archive(data: bytes, file: str, limit: int) -> None:
+def _check_archive(data: bytes, file: str) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
-    if not any(member.filename.startswith("xl/") or member.filename == "content.xml" for member in members):
-        raise DataError("is a zip archive, not a workbook; unpack it and name the files in it", file)
-    if sum(member.file_size for member in members) > 4 * limit:
-        raise DataError(f"unpacks to over the limit of {limit >> 18} MB; save it as CSV", file)
+        if not any(member.filename.startswith("xl/") for member in members):
+            raise DataError(
+                "is a zip archive, not an xlsx workbook; unpack it and name the files in it", file
+            )
+        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+            raise DataError(
+                f"unpacks to over the limit of {MAX_UNPACKED_BYTES >> 20} MB; save it as CSV", file
+            )
+        for member in members:
+            if (
+                member.filename.startswith("xl/worksheets/")
+                and _span(archive.read(member)) > MAX_SPANNED_CELLS
+            ):
+                problem = (
+                    f"a sheet spans over {MAX_SPANNED_CELLS:,} cells; delete stray values or save it as CSV"
+                )
+                raise DataError(problem, file)
+
+
+def _span(sheet: bytes) -> int:
+    """Rows times columns up to the farthest value: the reader sets memory aside for all of them."""
+    places = (
+        pl.Series([sheet.decode(errors="replace")]).str.extract_all(r' r="[A-Z]+[0-9]+"[^<>/]*>').explode()
+    )
+    places = places.str.split('"').list.get(1)
+    rows = places.str.strip_chars_start(string.ascii_uppercase).cast(pl.Int64).max()
+    letters = places.str.strip_chars_end(string.digits).unique().drop_nulls()
+    columns = max(
+        (reduce(lambda n, letter: 26 * n + letter - 64, name.encode(), 0) for name in letters), default=0
+    )
+    return columns * cast(int, rows or 0)
 
 
 def write_workbook(frames: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
