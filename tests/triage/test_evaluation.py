@@ -95,7 +95,7 @@ def test_labels_that_the_text_does_not_show_cannot_be_learned():
 
 def test_a_given_split_is_used():
     frame = papers("c", 40, 160).with_columns(split=pl.Series(["train", "train", "train", "test"] * 50))
-    result = evaluate_triage(frame, methods=["default", "document"])
+    result = evaluate_triage(frame, method=["default", "document"])
     assert result.table.select("method", "pool", "known").rows() == [
         ("default", 50, 10),
         ("document", 50, 10),
@@ -118,5 +118,5 @@ def test_a_simulation_needs_every_label():
 
 def test_the_record_classifier_lands_on_the_papers_figures(data):
     known, found, other = (data / f"tcdb/elkan_noto_{part}.svm.gz" for part in "PQN")
-    row = evaluate_triage([found, other], positives=known, methods="record").table.row(0, named=True)
+    row = evaluate_triage([found, other], positives=known, method="record").table.row(0, named=True)
     assert (row["precision"], row["recall"]) == pytest.approx((0.691, 0.894), abs=0.03)

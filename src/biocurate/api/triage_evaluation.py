@@ -29,7 +29,7 @@ def evaluate_triage(
     positives: Inputs = (),
     negatives: Inputs = (),
     judged: PathLike | None = None,
-    methods: Methods = "default",
+    method: Methods = "default",
     folds: int = 10,
     rounds: int = 0,
     seed: int = 0,
@@ -52,13 +52,13 @@ def evaluate_triage(
             "--rounds needs --positives, and a label on every candidate to stand in for the curator"
         )
     rows, curves = [], []
-    for method in _listed(methods):
-        for number, prediction in enumerate(_predictions(trial, method, rounds, vocab)):
-            for name, section in evaluation.sections(trial.records).items():
+    for name in _listed(method):
+        for number, prediction in enumerate(_predictions(trial, name, rounds, vocab)):
+            for part, section in evaluation.sections(trial.records).items():
                 figures = evaluation.measure(trial, prediction, section)
-                rows.append({"method": Path(method).name, "section": name, "round": number, **figures})
+                rows.append({"method": Path(name).name, "section": part, "round": number, **figures})
             if number == 0:
-                curves.append(evaluation.precision_recall(Path(method).name, trial, prediction))
+                curves.append(evaluation.precision_recall(Path(name).name, trial, prediction))
     if not any(row["judged"] for row in rows):
         log.info(
             "No hit is judged, so precision is unknown: draw some with 'triage sample', then give --judged."
@@ -83,19 +83,19 @@ def draw_sample(
     *,
     positives: Inputs,
     negatives: Inputs = (),
-    methods: Methods = "default",
+    method: Methods = "default",
     size: int = 100,
     folds: int = 10,
     seed: int = 0,
     vocab: PathLike | None = None,
 ) -> pl.DataFrame:
-    """A random sample of the candidates that any of `methods` calls relevant, with a `label` to fill in.
+    """A random sample of the candidates that any `method` calls relevant, with a `label` to fill in.
 
     It does not say which method chose an item, so that judging is blind. Evaluate with the same methods,
     folds and seed: only then is the sample a fair one of each method's hits.
     """
     trial = _trial(candidates, positives, negatives, None, folds, seed)
-    hits = np.any([next(_predictions(trial, method, 0, vocab)).hits for method in _listed(methods)], axis=0)
+    hits = np.any([next(_predictions(trial, name, 0, vocab)).hits for name in _listed(method)], axis=0)
     found = trial.records.filter(hits & trial.pool).sort("id")
     drawn = found[np.random.default_rng(seed).permutation(found.height)[:size]]
     log.info(
@@ -110,7 +110,7 @@ def simulate(
     *,
     positives: Inputs = (),
     negatives: Inputs = (),
-    methods: Methods = "default",
+    method: Methods = "default",
     start: int = 5,
     batch: int | None = None,
     seed: int = 0,
@@ -134,17 +134,17 @@ def simulate(
     if not relevant:
         raise DataError("no relevant candidate is left to find; check the labels, or lower --start")
     rows, curves = [], []
-    for method in _listed(methods):
-        if method not in METHODS:
-            raise UsageError(f"{method} does not learn from decisions; simulate any of {', '.join(METHODS)}")
+    for name in _listed(method):
+        if name not in METHODS:
+            raise UsageError(f"{name} does not learn from decisions; simulate any of {', '.join(METHODS)}")
         read_at = (
-            np.flatnonzero(truth[replay(Learner(records, method), labels, truth, batch)] == POSITIVE) + 1
+            np.flatnonzero(truth[replay(Learner(records, name), labels, truth, batch)] == POSITIVE) + 1
         )
         found = np.arange(1, relevant + 1)
-        curves.append(evaluation.curve(method, read_at, found, relevant))
+        curves.append(evaluation.curve(name, read_at, found, relevant))
         rows.append(
             {
-                "method": method,
+                "method": name,
                 "candidates": total,
                 "relevant": relevant,
                 "recall_at_10_percent": float((read_at <= total / 10).mean()),

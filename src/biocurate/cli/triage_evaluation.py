@@ -77,7 +77,7 @@ def _add_cross_validation(parser: argparse.ArgumentParser) -> None:
 
 def _values(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     given = {name: getattr(args, name) for name in ("positives", "negatives", "seed", *names)}
-    return given | {"methods": args.methods or "default"}
+    return given | {"method": args.methods or "default"}
 
 
 def _evaluate(args: argparse.Namespace) -> None:
