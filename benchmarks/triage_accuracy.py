@@ -107,7 +107,7 @@ def precision_among_unlabelled(scores: np.ndarray, labels: np.ndarray, relevant:
 
 
 def compare(name: str, splits: Callable[[str], list[np.ndarray]]) -> dict[str, float]:
-    """Mean average precision. With both labels the peers learn from the labels alone, as they are meant to."""
+    """Mean average precision. With both labels the peers learn from labels alone, as they are meant to."""
     figures = []
     for labels in splits(name):
         theirs = np.where(labels == UNLABELLED, HELD_OUT, labels) if splits is both_labels else labels
@@ -212,7 +212,7 @@ def shigella(methods: tuple[str, ...] = ("default", "record", "asreview")) -> Ro
 
 
 def history() -> Row:
-    """Learn from TCDB's older list, and look for its later additions. The records are newer: it has hindsight."""
+    """Learn from TCDB's older list and look for later additions, with hindsight: the records are newer."""
     ecoli = proteins("ecoli.dat.gz")
     older = listed_in(ecoli, "older_fasta_headers.txt.gz").to_numpy()
     added = listed_in(ecoli, "2024_acc2tcid.tsv.gz").to_numpy()[~older]
@@ -277,7 +277,7 @@ def missing_fields() -> Row:
 
 
 def extremes() -> Row:
-    """pk_papers among all other sets' papers for 0.1% relevant; 50% relevant; more positives than candidates."""
+    """pk_papers, diluted with other sets' papers, enriched, and with more positives than candidates."""
     papers, relevant = literature("pk_papers")
     random = np.random.default_rng(0)
     hits, misses = (papers[random.permutation(np.flatnonzero(side))] for side in (relevant, ~relevant))
@@ -321,8 +321,9 @@ def main() -> None:
     if unknown := set(names) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
     logging.disable(logging.WARNING)
-    pl.Config(tbl_formatting="ASCII_MARKDOWN", tbl_hide_column_data_types=True, tbl_hide_dataframe_shape=True,
-              tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, fmt_str_lengths=60, float_precision=3)  # fmt: skip
+    pl.Config.set_tbl_formatting("ASCII_MARKDOWN").set_float_precision(3).set_fmt_str_lengths(60)
+    pl.Config.set_tbl_hide_column_data_types().set_tbl_hide_dataframe_shape()
+    pl.Config.set_tbl_rows(-1).set_tbl_cols(-1).set_tbl_width_chars(200)
     for name in names:
         print(f"## {name}\n\n{pl.DataFrame(list(ROWS[name]()))}\n", flush=True)
 

@@ -1,4 +1,4 @@
-"""Rank candidates by what a database already holds; save what was learned; scan a whole collection with it."""
+"""Rank candidates by what a database holds; save what was learned; scan a whole collection with it."""
 
 import logging
 from collections import Counter
@@ -18,9 +18,9 @@ from biocurate.formats.reading import Input, Inputs, as_list, read, table_of
 from biocurate.tables import PROTEINS
 from biocurate.triage.learner import Learner
 from biocurate.triage.model import TriageModel
-from biocurate.triage.ranking import best_first, combine, rank_unlabelled
+from biocurate.triage.ranking import best_first, combine, fit_once, rank_unlabelled
 from biocurate.triage.recipes import METHODS
-from biocurate.triage.scorer import POSITIVE, UNLABELLED, Labels
+from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels
 from biocurate.triage.shortlist import IDENTITY_COLUMNS, score_block, shortlist
 from biocurate.triage.storage import load_model, save_model
 from biocurate.triage.universe import UNIVERSE_COLUMNS, Universe, universe
@@ -45,7 +45,7 @@ def rank(
 
     Args:
         candidates: Records in any format. They also stand in for negatives.
-        positives: What the database holds: records, or lists of ids that pick records out of the other inputs.
+        positives: What the database holds: records, or lists of ids that pick them out of the other inputs.
         negatives: What its curator rejected, likewise.
         method: "default"; the triage paper's "document", "record", "rule1" or "rule2"; "asreview"; or a file
             of rules. Rules need no positives, and score 1 or 0.
@@ -67,7 +67,8 @@ def rank(
     if by_rules:
         return _rank_by_rules(records, labels, method, vocab)
     if not (labels == UNLABELLED).any():
-        raise DataError("no candidate is left to rank: all are already among the positives or negatives")
+        raise DataError("no candidate is left to rank: all are deleted, or among the positives or negatives")
+    _say_what_is_learned_from(labels)
     return rank_unlabelled(records, labels, str(method))
 
 
@@ -89,8 +90,9 @@ def learn_triage(
     given = [as_list(inputs) for inputs in (candidates, positives, negatives)]
     refuse_overwrite(output, (item for inputs in given for item in inputs))
     records, labels = _within(universe(journals, require), *gather(*given))
-    learner = Learner(records, method)
-    model = learner.model(learner.fit(labels))
+    _say_what_is_learned_from(labels)
+    fit = fit_once(records, labels, method)
+    model = fit.learner.model(fit)
     if output is not None:
         save_model(model, output)
     return model
@@ -200,6 +202,11 @@ def _within(limits: Universe, records: pl.DataFrame, labels: Labels) -> tuple[pl
         "Left out %s candidates from other journals or without the required words.", f"{outside.sum():,}"
     )
     return records.filter(~outside), labels[~outside]
+
+
+def _say_what_is_learned_from(labels: Labels) -> None:
+    counts = (f"{np.count_nonzero(labels == label):,}" for label in (POSITIVE, NEGATIVE, UNLABELLED))
+    log.info("Learning from %s positives, %s negatives and %s unlabelled candidates.", *counts)
 
 
 def _rank_by_rules(

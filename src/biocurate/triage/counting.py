@@ -15,7 +15,7 @@ from biocurate.triage.topics import Floats
 Cells = NDArray[np.uint64]  # an occurrence: the term's key in the high half, the row in the low
 
 _PIECE = 2**17  # occurrences at a time, so that temporary arrays stay in the processor's cache
-_IDF_POWER = 0.7  # plain idf lets rare words drown the common ones that tell a kind of study
+_IDF_POWER = 0.6  # plain idf lets rare words drown the common ones that tell a kind of study
 _ASREVIEW_MAX_SHARE = 0.95
 
 

@@ -74,7 +74,7 @@ class Features:
 
     def _rows(self, records: Rows) -> Rows:
         fields = self.present.shape[1]
-        return (records[:, None] * fields + np.arange(fields)).ravel()
+        return np.add.outer(records * fields, np.arange(fields)).reshape(-1).astype(np.intp)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def read_columns(records: pl.DataFrame, recipe: Recipe) -> dict[str, Terms]:
 
 def learn_features(recipe: Recipe, terms: Mapping[str, Terms], records: int) -> tuple[Featuriser, Features]:
     vocabulary, features = _weigh_all(recipe, terms, records)
-    sample = features.draw(features.present.any(axis=1), _TOPIC_SAMPLE if recipe.topics else 0)
+    sample = features.draw(features.present.sum(axis=1) > 0, _TOPIC_SAMPLE if recipe.topics else 0)
     featuriser = Featuriser(recipe, vocabulary, find_topics(features.by_record(sample), recipe.topics))
     return featuriser, featuriser._with_topics(features)
 

@@ -11,7 +11,7 @@ from biocurate.errors import DataError
 from biocurate.formats.reading import table_of
 from biocurate.triage.features import Rows, learn_features, read_columns
 from biocurate.triage.model import TriageModel, titles
-from biocurate.triage.novelty import Holdings, families
+from biocurate.triage.novelty import Holdings, families_of
 from biocurate.triage.presets import fit_preset
 from biocurate.triage.recipes import METHODS, kind_of, recipe_for
 from biocurate.triage.ridge import fit_default
@@ -47,8 +47,11 @@ class Learner:
         self._featuriser, self._features = learn_features(recipe, self._terms, records.height)
 
     def fit(self, labels: Labels) -> Fit:
-        """Learn from a label for each record: POSITIVE, NEGATIVE, UNLABELLED, or HELD_OUT to only score it."""
-        self._check(labels)
+        """Learn from each record's label: POSITIVE, NEGATIVE, UNLABELLED, or HELD_OUT to only score it."""
+        if not (labels == POSITIVE).any():
+            raise DataError("there are no positives to learn from; give some with --positives")
+        if not _is_background(labels).any():
+            raise DataError("every record is a positive; add candidates or negatives to compare them with")
         scorer = self._train(labels)
         return Fit(labels, scorer(self._features), scorer, self)
 
@@ -64,7 +67,7 @@ class Learner:
             known["id"],
             titles(known),
             self._featuriser.subject(self._features, rows),
-            families(known).explode().drop_nulls().unique().sort(),
+            {} if self.kind == "papers" else families_of(known),
         )
         ids = self.records.select(name for name in ID_COLUMNS if name in self.records.columns)
         labelled = ids.filter(fit.labels >= NEGATIVE)
@@ -92,21 +95,6 @@ class Learner:
         if self.method == "default":
             return fit_default(self._featuriser.recipe, self._features, labels)
         return fit_preset(self.method, self._features, labels)
-
-    def _check(self, labels: Labels) -> None:
-        positive, background = labels == POSITIVE, _is_background(labels)
-        if not positive.any():
-            raise DataError("there are no positives to learn from; give some with --positives")
-        if not background.any():
-            raise DataError("every record is a positive; add candidates or negatives to compare them with")
-        if not self._features.matrix.nnz or not all(
-            self._features.present[side].any() for side in (positive, background)
-        ):
-            read = ", ".join(self._featuriser.recipe.columns)
-            raise DataError(
-                f"the positives and the other records have too little to compare in {read}; "
-                "get their full records with: biocurate fetch"
-            )
 
 
 def _is_background(labels: Labels) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """How new a record is to the database, and which known item it is most like."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,11 @@ from biocurate.triage.topics import Floats
 # The search looks at a record's most telling terms, and at the known items that stress each of them most,
 # so its cost does not grow with the database.
 _TERMS, _ITEMS_PER_TERM, _FINALISTS = 20, 40, 3
+# A protein's novelty goes by the first of these that both it and the database have.
+_FAMILIES = {
+    "signatures": pl.col("interpro"),
+    "family_names": pl.col("family").str.to_lowercase().str.extract_all("belongs to the .+?family"),
+}
 
 
 @dataclass(frozen=True)
@@ -22,15 +28,16 @@ class Holdings:
     ids: pl.Series
     titles: pl.Series
     subject: sparse.csr_array
-    families: pl.Series
+    families: Mapping[str, list[str]]  # empty for papers
 
     def compare(self, records: pl.DataFrame, subject: sparse.csr_array) -> pl.DataFrame:
         """`novelty`, from 0 to 1, and the `nearest` item, if any shares a term, with its title."""
         nearest = self._nearest(_unit(subject))
         novelty = (1 - nearest["likeness"].fill_null(0)).clip(0, 1)
-        if len(self.families):
-            lacking = families(records).list.eval(~pl.element().is_in(self.families.implode())).list.mean()
-            novelty = lacking.fill_null(novelty)
+        for name, own in reversed(_FAMILIES.items()):
+            if held := self.families.get(name):
+                lacking = own.list.eval(~pl.element().is_in(held)).list.mean()
+                novelty = records.select(lacking).to_series().fill_null(novelty)
         return pl.DataFrame(
             {
                 "novelty": novelty.cast(pl.Float64).round(3),
@@ -41,7 +48,7 @@ class Holdings:
 
     @cached_property
     def _search(self) -> tuple[sparse.csr_array, sparse.csr_array, Floats]:
-        """The items as unit vectors; for each term, those that stress it most; and how much the first does."""
+        """The items as unit vectors; by term, those that stress it most; and how much the first does."""
         known = _unit(self.subject)
         index = strongest(known.T.tocsr(), _ITEMS_PER_TERM)
         return known, index, index.max(axis=1).toarray()
@@ -60,14 +67,11 @@ class Holdings:
         )
 
 
-def families(records: pl.DataFrame) -> pl.Series:
-    """Each protein's InterPro entries or, if it has none, its family by name. Papers have neither."""
-    if "interpro" not in records.columns:
-        return pl.Series([], dtype=pl.List(pl.String))
-    named = pl.col("family").str.to_lowercase().str.extract_all(r"belongs to the .+?family")
-    return records.select(
-        pl.when(pl.col("interpro").list.len() > 0).then("interpro").otherwise(named)
-    ).to_series()
+def families_of(proteins: pl.DataFrame) -> dict[str, list[str]]:
+    return {
+        name: proteins.select(own.explode().drop_nulls().unique().sort()).to_series().to_list()
+        for name, own in _FAMILIES.items()
+    }
 
 
 def _unit(matrix: sparse.csr_array) -> sparse.csr_array:

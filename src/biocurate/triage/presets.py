@@ -16,7 +16,9 @@ def fit_preset(method: str, features: Features, labels: Labels) -> Scorer:
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
 
-    positives = np.count_nonzero(labels == POSITIVE)
+    if not features.matrix.shape[1]:
+        return linear_scorer(np.empty(0, np.float32), 0.0)
+    positives = int((labels == POSITIVE).sum())
     stand_ins = len(labels) if method == "asreview" else _STAND_INS_PER_POSITIVE * positives
     most = {POSITIVE: positives, NEGATIVE: len(labels), UNLABELLED: stand_ins}
     rows = np.concatenate([features.draw(labels == label, count) for label, count in most.items()])

@@ -5,9 +5,10 @@ import logging
 import numpy as np
 import polars as pl
 
+from biocurate.errors import DataError
 from biocurate.formats.reading import table_of
 from biocurate.formats.repeats import resolve_repeats
-from biocurate.triage.learner import Learner
+from biocurate.triage.learner import Fit, Learner
 from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels
 
 log = logging.getLogger(__name__)
@@ -25,8 +26,19 @@ def rank(
 
 
 def rank_unlabelled(records: pl.DataFrame, labels: Labels, method: str) -> pl.DataFrame:
-    learner = Learner(records, method)
-    return best_first(learner.describe(learner.fit(labels), np.flatnonzero(labels == UNLABELLED)))
+    fit = fit_once(records, labels, method)
+    return best_first(fit.learner.describe(fit, np.flatnonzero(labels == UNLABELLED)))
+
+
+def fit_once(records: pl.DataFrame, labels: Labels, method: str) -> Fit:
+    """Fit, and refuse to go on where the order would be arbitrary."""
+    fit = Learner(records, method).fit(labels)
+    if not fit.scorer.weights.any():
+        raise DataError(
+            "the positives and the other records have no text or terms that can be compared; "
+            "get their full records with: biocurate fetch"
+        )
+    return fit
 
 
 def best_first(described: pl.DataFrame) -> pl.DataFrame:
@@ -39,18 +51,19 @@ def combine(
 ) -> tuple[pl.DataFrame, Labels]:
     """One row and one label for each distinct record. One that is given both ways counts as a positive."""
     table = table_of(candidates)
-    groups = {UNLABELLED: candidates, NEGATIVE: negatives, POSITIVE: positives}
-    records = resolve_repeats(
-        pl.concat(
-            table.conform(frame).with_columns(
-                accepted=pl.lit(label == POSITIVE or None, pl.Boolean),
-                rejected=pl.lit(label == NEGATIVE or None, pl.Boolean),
-            )
-            for label, frame in groups.items()
-            if frame is not None
+    # Examples come last, so that no deletion among the candidates can remove one.
+    groups = {"offered": candidates, "rejected": negatives, "accepted": positives}
+    marked = (
+        table.conform(frame).with_columns(
+            pl.lit(name == group or None, pl.Boolean).alias(name) for name in groups
         )
+        for group, frame in groups.items()
+        if frame is not None
     )
-    accepted, rejected = (records[name].is_not_null().to_numpy() for name in ("accepted", "rejected"))
+    records = resolve_repeats(pl.concat(marked), quiet=True)
+    offered, rejected, accepted = (records[name].is_not_null().to_numpy() for name in groups)
+    if surplus := candidates.height - offered.sum():
+        log.info("%s of the candidates' rows are repeats, old versions or deletions.", f"{surplus:,}")
     if len(both := records["id"].filter(accepted & rejected)):
         log.warning(
             "%s among both the positives and the negatives, and counted as positive: %s",
@@ -58,4 +71,4 @@ def combine(
             ", ".join(both[:5]) + (", ..." if len(both) > 5 else ""),
         )
     labels = np.select([accepted, rejected], [POSITIVE, NEGATIVE], UNLABELLED).astype(np.int8)
-    return records.drop("accepted", "rejected"), labels
+    return records.drop(list(groups)), labels

@@ -56,9 +56,9 @@ _DEFAULT: dict[Kind, Recipe] = {
             "types": ("publication_types",),
             "journal": ("journal",),
         },
-        subject=(Space({"title": 0.12, "abstract": 0.38}), Space({"indexing": 0.35, "keywords": 0.15})),
+        subject=(Space({"title": 0.12, "abstract": 0.45}), Space({"indexing": 0.35, "keywords": 0.15})),
         manner=(
-            Space({"title": 0.12, "abstract": 0.7}, (1, 2), telling=False),
+            Space({"title": 0.12, "abstract": 0.7}, (2,), telling=False),
             Space({"title": 0.35}, (1, 2), telling=False),
             Space({"types": 0.17, "journal": 0.12}),
         ),

@@ -15,7 +15,7 @@ Flags = NDArray[np.bool_]
 _STAND_INS, _STAND_INS_PER_POSITIVE = 10_000, 10  # more would only cost time
 _STAND_IN_WORTH = 0.5  # at most, beside a rejection
 _STRENGTH, _MANY_POSITIVES = 2.0, 200  # a positive's weight against the penalty, which wanes past this many
-_TOPIC_WEIGHT, _FEW_POSITIVES = 0.15, 10  # topics overfit a handful
+_TOPIC_WEIGHT, _FEW_POSITIVES = 0.2, 10  # topics overfit a handful
 _LANDMARKS = 500
 _SUSPECT_SCORE, _SUSPECT_WIDTH = -0.1, 0.2  # targets are 1 and -1
 _SECOND_PASS_BACKGROUND = 2.0
@@ -64,7 +64,7 @@ class _Regression:
         had, seen = features.present[positive].mean(axis=0), features.present[~positive].mean(axis=0)
         in_background, in_positives = _sufficiency(seen, had), _sufficiency(had, seen)
         self._shares = features.present * in_background * in_positives
-        # What the titles of bare positives teach still applies to abstracts, and the more for being so little.
+        # What the titles of bare positives teach also applies to abstracts, where it must count for more.
         self._trust = in_background * (2 - in_positives)
         background = features.present & ~positive[:, None]
         self._averaging = (background / np.maximum(background.sum(axis=0), 1)).astype(np.float32)
@@ -90,16 +90,16 @@ class _Regression:
 
         residual = pull(targets)
         weights, direction = np.zeros_like(residual), residual.copy()
-        size = residual @ residual
+        size = float(residual @ residual)
         enough = max(_TOLERANCE**2 * size, 1e-12)
         for _ in range(_MOST_STEPS):
             if size <= enough:
                 break
             curved = pull(self._forward(direction)) + direction
-            step = size / (direction @ curved)
+            step = size / float(direction @ curved)
             weights += step * direction
             residual -= step * curved
-            size, before = residual @ residual, size
+            size, before = float(residual @ residual), size
             direction = residual + size / before * direction
         return Scorer(
             weights=weights[: self._terms],

@@ -29,7 +29,7 @@ class Landmarks:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Each field adds what its terms weigh above that field of an ordinary record, so a missing one adds 0."""
+    """A field adds what it weighs above that field of an ordinary record, so a missing one adds 0."""
 
     weights: Floats  # by term
     intercept: float

@@ -42,7 +42,7 @@ def shortlist(blocks: Iterable[pl.DataFrame], top: int, labelled: pl.DataFrame) 
             outlasts = pl.col("version").fill_null(1) > 1 if "version" in rows.columns else False
             stays = rows.filter((pl.col("score") > floor) | outlasts)["id"].implode()
             # Copied, or each string would hold on to its whole block.
-            held, fresh = [pl.read_ipc(rows.filter(pl.col("id").is_in(stays)).write_ipc(None))], 0
+            held, fresh = [pl.read_ipc(rows.filter(pl.col("id").is_in(stays)).write_ipc(None).getvalue())], 0
     rows = resolve_repeats(pl.concat(held)).filter(pl.col("score") > floor)
     rows = rows.filter(~pl.col("id").is_in(pick(rows, labelled)[0]["id"].implode()))
     if rows.height < top and floor > _OUT:

@@ -17,7 +17,7 @@ from biocurate.triage.scorer import Landmarks, Scorer
 from biocurate.triage.topics import Topics
 
 _SCORER_ARRAYS = ("weights", "trust", "ordinary", "landmark_weights", "levels")
-_HOLDINGS_TEXT = ("ids", "titles", "families")
+_HOLDINGS_TEXT = ("ids", "titles")
 
 
 def save_model(model: TriageModel, path: PathLike) -> None:
@@ -29,6 +29,7 @@ def save_model(model: TriageModel, path: PathLike) -> None:
         "records": featuriser.vocabulary.records,
         "intercept": scorer.intercept,
         "holdings": {name: getattr(holdings, name).to_list() for name in _HOLDINGS_TEXT},
+        "families": holdings.families,
         "labelled": model.labelled.to_dict(as_series=False),
     }
     arrays = {
@@ -72,7 +73,7 @@ def load_model(path: PathLike) -> TriageModel:
                 landmarks=Landmarks(arrays["centres"], arrays["landmarks"]),
                 **{name: arrays[name] for name in _SCORER_ARRAYS},
             ),
-            Holdings(subject=subject, **text),
+            Holdings(subject=subject, families=header["families"], **text),
             pl.DataFrame(header["labelled"]),
         )
     except (KeyError, TypeError, ValueError):

@@ -8,7 +8,7 @@ from scipy import sparse
 
 Floats = NDArray[np.float32]
 
-_MOST_TERMS = 20_000
+_MOST_TERMS = 5000
 _SPARE_DIRECTIONS = 10
 
 
