@@ -6,13 +6,13 @@ from random import Random
 import pytest
 
 from biocurate.errors import DataError
-from tests.proteins import invented, scans
+from tests.proteins import invented, invented_xml, scans
 from tests.proteins.reading import read_bytes
 
 ROUNDS = int(os.environ.get("BIOCURATE_FUZZ_ROUNDS", "15"))
 SAMPLES = {name: text for name, text in vars(scans).items() if name[0].isupper() and len(text) > 100} | {
     write.__name__: write([invented.Entry(), invented.Entry(id="P00002")])
-    for write in (invented.flat, invented.xml, invented.json_page, invented.tsv)
+    for write in (invented.flat, invented_xml.xml, invented.json_page, invented.tsv)
 }
 PIECES = [
     b"",

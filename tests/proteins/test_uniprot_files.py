@@ -10,13 +10,13 @@ from polars.testing import assert_frame_equal
 
 from biocurate.errors import DataError
 from biocurate.formats.reading import read
-from tests.proteins import invented
+from tests.proteins import invented, invented_xml
 from tests.proteins.invented import Entry
 from tests.proteins.reading import read_bytes, rows
 
 ENTRIES = [Entry(), Entry(id="P00002", function=["Makes café, or C"])]
 FLAT, XML, JSON, TSV = (
-    write(ENTRIES) for write in (invented.flat, invented.xml, invented.json_page, invented.tsv)
+    write(ENTRIES) for write in (invented.flat, invented_xml.xml, invented.json_page, invented.tsv)
 )
 SENTENCE = "Error encountered when streaming data. Please try again later."
 SECOND_ENTRY = XML.rindex("<entry")
@@ -200,7 +200,7 @@ def test_a_regulator_keeps_its_mark_and_a_chain_loses_its_name():
 
 
 def test_tcdb_references_reach_no_other_column():
-    for write in (invented.flat, invented.xml, invented.json_page, invented.tsv):
+    for write in (invented.flat, invented_xml.xml, invented.json_page, invented.tsv):
         listed, unlisted = (read_bytes(write([Entry(tcdb=tcdb)])) for tcdb in (["2.A.1.1.1"], []))
         assert listed["tcdb"].to_list() == [["2.A.1.1.1"]]
         assert_frame_equal(listed.drop("tcdb"), unlisted.drop("tcdb"))

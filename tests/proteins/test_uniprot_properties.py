@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from biocurate.tables import PROTEINS
-from tests.proteins import invented, plain
+from tests.proteins import invented, invented_xml, plain
 from tests.proteins.reading import read_bytes
 
 block_sizes = st.sampled_from([700, 2500, None])
@@ -66,7 +66,7 @@ def spell(element, random, prefix):
 
 @given(invented.entries, st.randoms(use_true_random=True), st.sampled_from(["", "", "ns0:"]), block_sizes)
 def test_xml_however_it_is_spelled_and_cut(entries, random, prefix, size):
-    document = ('<?xml version="1.0"?>\n' + spell(invented.xml_tree(entries), random, prefix)).encode()
+    document = ('<?xml version="1.0"?>\n' + spell(invented_xml.xml_tree(entries), random, prefix)).encode()
     frame = read_bytes(document, size)
     assert_frame_equal(frame, plain.parse_xml(document))
     assert_rows(frame, entries)
@@ -75,7 +75,7 @@ def test_xml_however_it_is_spelled_and_cut(entries, random, prefix, size):
 @settings(max_examples=20)
 @given(invented.entries)
 def test_xml_as_a_library_writes_it(entries):
-    assert_rows(read_bytes(invented.xml(entries)), entries)
+    assert_rows(read_bytes(invented_xml.xml(entries)), entries)
 
 
 JSON_LAYOUTS = [
@@ -106,7 +106,7 @@ def test_table(entries, size):
 
 def test_each_column_can_be_read_alone():
     entries = [invented.Entry()]
-    for write in (invented.flat, invented.xml, invented.json_page, invented.tsv):
+    for write in (invented.flat, invented_xml.xml, invented.json_page, invented.tsv):
         whole = read_bytes(write(entries))
         for column in PROTEINS.schema:
             assert_frame_equal(read_bytes(write(entries), columns=[column]), whole.select(column))

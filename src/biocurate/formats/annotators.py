@@ -72,9 +72,7 @@ def _parse_table(
     block: Block,
     columns: Sequence[str],
 ) -> pl.DataFrame:
-    rows, first = layout.rows(block), pl.col(layout.keys[0])
-    rows = rows.filter(~first.str.starts_with("#") & (first != layout.names[0]))
-    proteins = select(rows)
+    proteins = select(layout.rows(block).filter(~pl.col(layout.keys[0]).str.starts_with("#")))
     for (line,) in proteins.filter(pl.col("id") == "").select(sheets.LINE).head(1).rows():
         raise DataError("this protein has no id; export the table again", block.file, line)
     return _finish(proteins)
@@ -85,7 +83,8 @@ def _cell(rows: pl.DataFrame, *keys: str) -> pl.Expr:
 
 
 def _prokka(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(pl.col("ftype").str.to_uppercase() == "CDS").with_columns(
+    return rows.filter(pl.col("ftype").str.to_uppercase() == "CDS").select(
+        sheets.LINE,
         id="locustag",
         name=_cell(rows, "product"),
         gene=_cell(rows, "gene"),
@@ -95,7 +94,8 @@ def _prokka(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _bakta(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(pl.col("type").str.to_lowercase().is_in(["cds", "sorf"])).with_columns(
+    return rows.filter(pl.col("type").str.to_lowercase().is_in(["cds", "sorf"])).select(
+        sheets.LINE,
         id="locustag",
         name=_cell(rows, "product").str.replace(_INCOMPLETE, ""),
         gene=_cell(rows, "gene"),
@@ -106,7 +106,8 @@ def _bakta(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _eggnog(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns(
+    return rows.select(
+        sheets.LINE,
         id=_cell(rows, "query", "queryname"),
         name=_cell(rows, "description", "eggnogfreetextdesc", "bestogdesc").replace("-", ""),
         gene=pl.col("preferredname").replace("-", ""),

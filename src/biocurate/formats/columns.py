@@ -13,9 +13,9 @@ Offsets = NDArray[np.int64]
 ITEM = pl.element()
 
 
-def as_text(block: Block, data: bytes | None = None) -> pl.Series:
-    """The block, or `data` made from it, as a column of one string."""
-    codes = np.frombuffer(block.data if data is None else data, np.uint8)
+def as_text(block: Block) -> pl.Series:
+    """The block as a column of one string."""
+    codes = np.frombuffer(block.data, np.uint8)
     try:
         return pl.Series(codes).implode().cast(pl.Binary).cast(pl.String)  # by this route, without a copy
     except pl.exceptions.ComputeError:

@@ -62,7 +62,7 @@ _BRACKETED = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
 
 
 class Entries(ABC):
-    """A batch of UniProtKB entries. Columns that need no cleaning are the format's own properties."""
+    """A batch of UniProtKB entries. A property named as a column of PROTEINS fills that column."""
 
     height: int
 

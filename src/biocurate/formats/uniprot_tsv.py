@@ -75,7 +75,7 @@ def detect(head: bytes) -> Format | None:
 
 
 def _parse(layout: sheets.Layout, block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    rows = layout.rows(block).filter(pl.col("entry") != layout.names[layout.keys.index("entry")])
+    rows = layout.rows(block)
     entries = _TableEntries(rows)
     _check(rows.filter(~entries.deleted), layout, block)
     if block.first and "keywords" in columns and "keywordid" in layout.keys and "keywords" not in layout.keys:

@@ -2,9 +2,9 @@
 
 Building a tree costs several times more than finding the few elements that we want. In plain form a
 record has no comments, CDATA or processing instructions; its elements have no namespace prefix; its
-attributes are written name="value", in any order; and its only references are &amp; &lt;
-&gt; and &quot;. Nearly all records arrive so. The rest are rewritten by expat, which also reports their
-faults. Nothing is fetched, and documents that declare entities are refused.
+attributes are written name="value", in any order; and its only references are &amp; &lt; &gt; and &quot;.
+Nearly all records arrive so. The rest are rewritten by expat, which also reports their faults.
+Nothing is fetched, and documents that declare entities are refused.
 """
 
 import re
@@ -32,6 +32,7 @@ _ASIDE = re.compile(rb"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>
 _ROOT = re.compile(
     rb"(?>\s+|<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^>[]*(?:\[.*?\]\s*)?>)*+<" + _PREFIX + rb"([\w.-]+)", re.S
 )
+# Declarations, and attributes in single quotes or with blanks around "=".
 _UNUSUAL = f"""<!|='|{_BLANK}=["']|={_BLANK}+["']|{_BLANK}={_BLANK}+["']"""
 _REFERENCE = "&(?:#[0-9]{1,7};|#x[0-9A-Fa-f]{1,6};|[a-z]{2,4};)?"
 
@@ -168,10 +169,9 @@ def _spans(block: Block, opening: re.Pattern[bytes], closings: list[bytes]) -> I
 
 def _check_outside(block: Block, spans: list[tuple[int, int]], root: str, opening: re.Pattern[bytes]) -> None:
     """Check what lies around the records: one whole document, or several end to end."""
-    marks = re.compile(
-        rb"(?P<entity><!ENTITY)|(?P<error><(?i:error)>[^<]*)|(?P<record>%b)|<(?P<end>/?)%b%b(?:\s[^<]*?)??(?P<empty>/?)>"
-        % (opening.pattern, _PREFIX, root.encode())
-    )
+    root_tag = rb"<(?P<end>/?)%b%b(?:\s[^<]*?)??(?P<empty>/?)>" % (_PREFIX, root.encode())
+    faults = rb"(?P<entity><!ENTITY)|(?P<error><(?i:error)>[^<]*)|(?P<record>%b)" % opening.pattern
+    marks = re.compile(faults + b"|" + root_tag)
     cut_short = f"the document is cut short: </{root}> is missing; download it again"
     inside, end = not block.first, 0
     for (_, start), (stop, _) in pairwise([(0, 0), *spans, (len(block.data), 0)]):
@@ -179,7 +179,7 @@ def _check_outside(block: Block, spans: list[tuple[int, int]], root: str, openin
             if mark["entity"]:
                 raise block.error("declares its own entities, which biocurate does not expand", mark.start())
             if mark["error"]:
-                said = " ".join(mark["error"][7:].decode().split())[:200]
+                said = " ".join(mark["error"][len("<error>") :].decode(errors="replace").split())[:200]
                 raise block.error(f"the server failed ({said}); download it again", mark.start())
             if mark["record"] or inside != bool(mark["end"]):
                 raise block.error(cut_short, mark.start())
