@@ -1,5 +1,7 @@
 """The review page in real Chromium."""
 
+# ruff: noqa: F811
+
 import polars as pl
 import pytest
 
@@ -10,7 +12,7 @@ from tests.review.projects import papers, served
 from tests.services import records
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=30_000)
 
 pytestmark = pytest.mark.usefixtures("_no_policy_violations")
 
@@ -99,7 +101,7 @@ def test_the_audit_card_is_marked_and_stays_one_after_undo(page, project, addres
         press(page, "r")
     for key in "xux":
         press(page, key)
-        expect(page.locator(".banner.audit")).to_have_count(key == "u")
+        expect(page.locator(".banner.audit")).to_have_count(int(key == "u"))
     assert export_project(project, history=True)["audit"].to_list()[-3:] == [True, False, True]
     page.get_by_role("link", name="Overview").click()
     expect(page.locator("#left")).to_contain_text("from 1 random card with 0 relevant")
@@ -173,6 +175,8 @@ def test_a_decision_that_was_not_saved_says_so_and_keeps_the_card(page, project)
 
 def test_query_paste_and_update_without_a_terminal(page, project, services, address):
     services.add(*records.papers(20_001, 3, relevant=True), records.Paper("555", "Pasted and fetched"))
+    for first, count in ((101, 10), (201, 15), (301, 45)):  # or the update finds them deleted
+        services.add(*records.papers(first, count, relevant=first < 300))
     page.goto(f"{address}/sources")
     expect(page.locator("#update")).to_contain_text("Never")
     page.get_by_label("PubMed").fill("protein[tiab]")

@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.audit_coverage import replay
 from biocurate.api.review import Review
-from biocurate.project import listings, ranking
+from biocurate.project import listings, queue, ranking, search
 from biocurate.project.decisions import decide
 from biocurate.project.estimates import outlook
 from biocurate.project.intake import add_records
@@ -59,7 +59,8 @@ def test_a_retraining_that_dies_leaves_the_old_scores_whole(project, monkeypatch
         decide(store, [store.find("301")], "relevant")
         before = listings.queue(store)
         store.execute(
-            "CREATE TEMP TRIGGER dies BEFORE INSERT ON scores WHEN new.place > 30 BEGIN SELECT RAISE(ABORT, 'died'); END"
+            "CREATE TEMP TRIGGER dies BEFORE INSERT ON scores WHEN new.place > 30"
+            " BEGIN SELECT RAISE(ABORT, 'died'); END"
         )
         with pytest.raises(Exception, match="died"):
             retrain(store)
@@ -181,3 +182,26 @@ def test_intervals_cover_the_truth(share, skill, late):
             widths.append((seen.high - seen.low) / seen.unread)
     assert np.mean(covered) >= 0.95
     assert np.median(widths) < 0.85
+
+
+def test_the_work_of_queries_grows_no_faster_than_the_project(project):
+    def steps(store, query):
+        ticks = []
+        store._connection.set_progress_handler(lambda: ticks.append(1), 10)
+        query(store)
+        return len(ticks)
+
+    def card_and_decision(store):
+        card = queue.next_card(store, "papers", "ada", audit_share=0.1)
+        decide(store, [card.state["item"], store.find("345")], "defer")
+
+    whole = (listings.queue, listings.counts, lambda store: search.find_items(store, "papers", query="study"))
+    with Store(project) as store:
+        small = [steps(store, query) for query in (card_and_decision, *whole)]
+        add_records(store, invented(2_000, 540, relevant=True), "candidate")
+        retrain(store)
+        card, *others = [
+            steps(store, query) / n for query, n in zip((card_and_decision, *whole), small, strict=True)
+        ]
+    assert card < 2
+    assert max(others) < 15

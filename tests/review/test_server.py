@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from biocurate.api.project import export_project
 from biocurate.errors import UsageError
 from biocurate.project.links import link
+from biocurate.project.listings import ITEMS
 from biocurate.project.store import Store
 from biocurate.web.server import token_for
 from biocurate.web.wording import highlight
@@ -33,7 +34,7 @@ def test_an_acknowledged_decision_survives_a_kill(project):
 
 def test_decisions_rerank_in_the_background(project):
     with review_command(project) as (process, address), client(address) as browser, Store(project) as store:
-        score = "SELECT score FROM scores JOIN rankings USING (ranking) JOIN items USING (item) WHERE current AND id = '345'"
+        score = f"SELECT s.score FROM {ITEMS} WHERE i.id = '345'"
         before = store.value(score)
         browser.post("/papers/decide", data={"id": [str(n) for n in range(301, 331)], "label": "relevant"})
         wait_until(lambda: store.value(score) > before + 0.1)

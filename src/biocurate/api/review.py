@@ -166,7 +166,7 @@ class Update:
         self.running = False
         self.failed = False
         self.report = ""
-        self._command = [sys.executable, "-P", "-m", "biocurate", "-q", "project", "update", str(folder)]
+        self._command = [sys.executable, "-P", "-m", "biocurate", "project", "update", str(folder)]
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 

@@ -51,7 +51,7 @@ def decide(
             added = store.execute(
                 """INSERT INTO decisions (action, item, label, curator, time, note, audit, score)
                 SELECT ?, item, ?, ?, ?, ?, ?, (
-                    SELECT score FROM rankings r CROSS JOIN scores s USING (ranking)
+                    SELECT score FROM rankings r CROSS JOIN scores s INDEXED BY scores_by_item USING (ranking)
                     WHERE current AND r.kind = i.kind AND s.item = i.item
                 ) FROM items i WHERE item = ?""",
                 (action, label, curator, now(), note, audit, item),

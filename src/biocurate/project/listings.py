@@ -10,11 +10,11 @@ from biocurate.project.schema import POSITIVE
 from biocurate.project.store import Store
 from biocurate.tables import PAPERS, PROTEINS
 
-# Each item with its current decision and score.
+# Each item with its current decision and score. Left to itself, SQLite scans the ranking for every item.
 ITEMS = """items i
     LEFT JOIN decisions d ON d.decision = i.decision
     LEFT JOIN rankings r ON r.kind = i.kind AND r.current
-    LEFT JOIN scores s ON s.ranking = r.ranking AND s.item = i.item"""
+    LEFT JOIN scores s INDEXED BY scores_by_item ON s.ranking = r.ranking AND s.item = i.item"""
 UNREAD = "(i.decision IS NULL AND i.role = 'candidate' AND i.title IS NOT NULL AND i.flag != 'deleted')"
 WAITING = f"({UNREAD} AND s.expired IS NOT 1)"
 # The batches of a :kind that came in the week up to its newest, with a margin for weekly runs that drift.

@@ -38,7 +38,7 @@ async function post(form, button) {
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (form.method !== "post" || "reload" in form.dataset) return;
+  if ((event.submitter?.formMethod || form.method) !== "post" || "reload" in form.dataset) return;
   event.preventDefault();
   if (document.body.ariaBusy) return; // a second press would judge a card that has not been seen
   document.body.ariaBusy = "true";
