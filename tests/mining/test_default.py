@@ -167,3 +167,14 @@ def test_an_ands_figures_are_what_the_matcher_finds(families):
             assert clause.support == len(pathways)
             assert clause.confidence == pathways.str.contains(rule.annotations[0].value, literal=True).mean()
             assert 0.5 <= clause.score <= 1
+
+
+def test_within_one_genus_a_signature_that_misleads_on_held_out_sets_is_not_trusted():
+    # Each domain is shared by two pathways' proteins, so a lone supporter is no evidence here.
+    pairs = [
+        family([f"IPR91{pair:04}", f"IPR92{pair:03}{side}"], [f"Made up; pathway {pair}{side}"], ["561"] * 2)
+        for pair in range(40)
+        for side in range(2)
+    ]
+    assert calls(learn(table(*pairs[:1])), ["IPR920000"])
+    assert not calls(learn(table(*pairs)), ["IPR920000"])

@@ -65,3 +65,9 @@ def test_vetoes_that_cannot_be_used_are_named(cli, tmp_path):
 def test_a_sheet_without_annotations_is_refused():
     with pytest.raises(DataError, match="no column named annotation"):
         learn(ENTRIES, vetoes=pl.DataFrame({"protein": ["P00000"]}))
+
+
+def test_one_veto_does_not_undo_a_rule_with_very_many_witnesses_and_that_is_said(caplog):
+    entries = table(*(family([A, f"IPR9100{number:02}"], [STEP_1], BACTERIA) for number in range(10)))
+    assert STEP_1 in calls(learn(entries, vetoes=veto("gene_7", interpro=A)), [A])
+    assert "1 of 1 vetoes (gene_7) are still called" in caplog.text

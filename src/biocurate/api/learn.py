@@ -18,7 +18,7 @@ from biocurate.mining.examples import columns_for, curated, examples_of, place
 from biocurate.mining.knowledge import Knowledge
 from biocurate.mining.learner import CALIBRATION, learn_model
 from biocurate.mining.settings import TARGETS, Settings, choose
-from biocurate.mining.vetoes import add_vetoes, count_usable, describe_vetoes
+from biocurate.mining.vetoes import add_vetoes, count_usable, describe_vetoes, warn_of_outweighed
 from biocurate.rules import Model
 from biocurate.tables import PROTEINS
 from biocurate.vocab.store import Vocabularies
@@ -122,6 +122,8 @@ def learn(
         about=about | dict(model.about),
     )
     _summarise(model, about["training"])
+    if training.vetoes is not None:
+        warn_of_outweighed(training.vetoes, model)
     if output is not None:
         write_model(model, output)
     return model
@@ -175,7 +177,8 @@ def _summarise(model: Model, training: dict[str, Any]) -> None:
     if not safe:
         advice = "lower annotate's --min-score" if clauses else "lower --min-support or --min-confidence"
         log.warning("this model makes no calls; give more entries, or %s", advice)
-    elif any(not figures["calls"] for figures in model.about.get(CALIBRATION, {}).values()):
-        log.warning(
-            "too few genera to test the rules on unseen ones, so their scores are only prior estimates"
-        )
+    elif any(
+        figures["held out"] != "genera" or not figures["calls"]
+        for figures in model.about.get(CALIBRATION, {}).values()
+    ):
+        log.warning("too few genera to test the rules on unseen ones, so their scores are rough")

@@ -3,28 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, triu, vstack
 
-from biocurate.mining.corpus import (
-    NO_TAXON,
-    Array,
-    Corpus,
-    Sample,
-    Status,
-    cell_rows,
-    flags,
-    from_pairs,
-    look_up,
-    masked,
-    row_sizes,
-)
+from biocurate.mining.corpus import NO_TAXON, Corpus, Sample, Status
 from biocurate.mining.items import ItemFacts
 from biocurate.mining.settings import Settings
+from biocurate.mining.sparse import Array, cell_rows, flags, from_pairs, look_up, masked, row_sizes
 
 _MIN_SHARE = 0.15  # of the witnesses that an AND matches, those that must support it for it to be narrowed
 _MAX_FORBIDDEN = 4
+_BATCH = 10_000  # sets of items matched at once, which bounds the memory
 
 
 @dataclass(frozen=True)
@@ -108,14 +99,13 @@ _BY_CANDIDATE = ("label", "required", "forbidden", "taxon", "matches", "hidden")
 
 def propose(corpus: Corpus, training: Sample, facts: ItemFacts, settings: Settings) -> Candidates:
     """Single items, telling pairs and all that their supporters share; then those narrowed further."""
-    trained = training.witnesses > 0
-    sets, labelled = (
-        corpus.item_sets[np.unique(corpus.item_set[profiles])]
-        for profiles in (trained, trained & (row_sizes(corpus.stated) > 0))
+    proteins, labelled = (
+        np.bincount(corpus.item_set, counts, corpus.item_sets.shape[0])
+        for counts in (training.proteins, training.proteins * (row_sizes(corpus.stated) > 0))
     )
-    simple = _label(corpus, training, _singles_and_pairs(sets, labelled))
+    simple = _label(corpus, training, _singles_and_pairs(corpus.item_sets, proteins, labelled))
     # Superfamilies and sites are left out of long ANDs: they are what scans and releases differ in.
-    whole = vstack([simple.shared, labelled], format="csr")
+    whole = vstack([simple.shared, corpus.item_sets[labelled > 0]], format="csr")
     whole = masked(whole, ~(facts.is_superfamily | facts.is_site)[whole.indices])
     plain = _join([simple, _label(corpus, training, whole[_first_of_each(whole)])])
     plain = plain[_first_of_each(plain.required, plain.label)]
@@ -128,18 +118,25 @@ def propose(corpus: Corpus, training: Sample, facts: ItemFacts, settings: Settin
     return found[likely & confident & (support >= settings.min_support)]
 
 
-def _singles_and_pairs(sets: csr_array, labelled: csr_array) -> csr_array:
-    first, second = triu(labelled.T @ labelled).nonzero()
-    together = csr_array(sets.T @ sets)
+def _singles_and_pairs(sets: csr_array, proteins: Array, labelled: Array) -> csr_array:
+    """From item `sets`, with the `proteins` of each and the `labelled` ones among them."""
+    together, seen = (csr_array(sets.T @ (sets * counts[:, None])) for counts in (proteins, labelled))
+    first, second = triu(seen).nonzero()
     alone = together.diagonal()
     # A pair that matches all that one of its items does adds nothing to that item.
-    keep = (first == second) | (look_up(together, first, second) < np.minimum(alone[first], alone[second]))
+    telling = look_up(together, first, second) < np.minimum(alone[first], alone[second])
+    keep = (first == second) | (telling & (look_up(seen, first, second) >= 2))
     rows = np.tile(np.arange(keep.sum()), 2)
     return from_pairs(rows, np.concatenate([first[keep], second[keep]]), shape=(keep.sum(), len(alone)))
 
 
 def _label(corpus: Corpus, training: Sample, bodies: csr_array) -> Candidates:
     """Give each set of items the labels that enough of its witnesses have."""
+    starts = range(0, max(bodies.shape[0], 1), _BATCH)
+    return _join([_label_batch(corpus, training, bodies[start : start + _BATCH]) for start in starts])
+
+
+def _label_batch(corpus: Corpus, training: Sample, bodies: csr_array) -> Candidates:
     witnesses = training.witnesses
     common = bodies @ corpus.item_sets.T
     sets = flags(masked(common, common.data == row_sizes(bodies)[cell_rows(common)]))
@@ -174,7 +171,7 @@ def _within_taxa(plain: Candidates) -> Candidates:
     right = faulty.supporters @ weighted
     rows, taxa = cell_rows(right), right.indices
     left = look_up(faulty.having(*OPPOSING) @ weighted, rows, taxa)
-    keep = (right.data >= 2) & (left <= faulty.wrong[rows] / 4)
+    keep = (right.data >= np.maximum(left, 2)) & (left <= faulty.wrong[rows] / 4)
     narrow = replace(faulty[rows[keep]], taxon=taxa[keep])
     cells = narrow.matches.indices, narrow.taxon[cell_rows(narrow.matches)]
     return narrow.narrowed(look_up(corpus.in_taxon, *cells) > 0)
@@ -194,7 +191,7 @@ def _without_siblings(plain: Candidates, facts: ItemFacts) -> Candidates:
 
 def _join(parts: Sequence[Candidates]) -> Candidates:
     columns = {name: [getattr(part, name) for part in parts] for name in _BY_CANDIDATE}
-    joined = {
+    joined: dict[str, Any] = {
         name: np.concatenate(values) if isinstance(values[0], np.ndarray) else vstack(values, format="csr")
         for name, values in columns.items()
     }

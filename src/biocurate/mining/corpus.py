@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from biocurate.mining.knowledge import Knowledge
+from biocurate.mining.sparse import Array, flags, from_pairs, incidence, look_up, row_sizes
 from biocurate.vocab.hierarchy import ancestors
 
-Array = NDArray[Any]
 NO_TAXON = -1
 # A narrower taxon would mostly hide counter-examples by accident.
 _BROAD_RANKS = ("superkingdom", "domain", "phylum")
@@ -32,7 +31,7 @@ class Status(IntEnum):
 
 
 class Sample(NamedTuple):
-    """Some of the genera, by profile."""
+    """Some of the proteins, by profile."""
 
     witnesses: Array
     proteins: Array
@@ -46,39 +45,57 @@ class Corpus:
     """
 
     def __init__(self, examples: pl.DataFrame, kind: str, knowledge: Knowledge) -> None:
-        items, labels, withheld = (pl.col(name).list.sort() for name in ("items", "labels", "withheld"))
-        taxa = [
-            id for id in _distinct(examples["lineage_ids"]) if knowledge.taxonomy.rank(id) in _BROAD_RANKS
-        ]
-        clades = pl.col("lineage_ids").list.filter(pl.element().is_in(taxa))
-        rows = examples.with_row_index().with_columns(items, labels, withheld, clades=clades)
-        rows = rows.with_columns(item_set=_number("items"), genus=_number("genus"))
-        rows = rows.with_columns(
-            profile=_number("item_set", "labels", "withheld", "vetoed", "ec", "incomplete", "clades"),
-            weight=1 / pl.len().over("item_set", "genus", "incomplete"),
+        rank = knowledge.taxonomy.rank
+        self.taxa = [id for id in _distinct(examples["lineage_ids"]) if rank(id) in _BROAD_RANKS]
+        rows = (
+            examples.with_row_index()
+            .with_columns(
+                pl.col("items", "labels", "withheld").list.sort(),
+                taxa=pl.col("lineage_ids").list.filter(pl.element().is_in(self.taxa)),
+            )
+            .with_columns(item_set=_number("items"), genus=_number("genus"))
+            .with_columns(
+                profile=_number("item_set", "labels", "withheld", "vetoed", "ec", "incomplete", "taxa"),
+                weight=1 / pl.len().over("item_set", "genus", "incomplete"),
+            )
         )
-        profiles = rows.unique("profile", keep="first").sort("profile")
-        self.size = profiles.height
-        self.ids = profiles["id"].to_list()  # one protein of each profile
-        self._profile, self._genus, self._weight = (
+        # By protein.
+        self.profile, self.genus, self.weight = (
             rows[name].to_numpy() for name in ("profile", "genus", "weight")
         )
-        self.genus_sizes = np.bincount(self._genus, self._weight)
-        self._in_genus = from_pairs(self._profile, self._genus, shape=(self.size, len(self.genus_sizes)))
 
         item_sets = rows.unique("item_set").sort("item_set")["items"]
         self.items = _distinct(item_sets)
         self.item_sets = incidence(item_sets, self.items)
+
+        profiles = rows.unique("profile", keep="first").sort("profile")
+        self.size = profiles.height
+        self.ids = profiles["id"].to_list()  # one protein of each profile
         self.item_set = profiles["item_set"].to_numpy()
         self.has_item = self.item_sets[self.item_set]
         self.ec_numbers = _distinct(profiles["ec"])
         self.has_ec = incidence(profiles["ec"], self.ec_numbers)
-        self.taxa = taxa
-        self.in_taxon = incidence(profiles["clades"], self.taxa)
+        self.in_taxon = incidence(profiles["taxa"], self.taxa)
+        self._index_labels(profiles, kind, knowledge)
+        self._index_statuses(profiles, kind)
 
+    def status(self, profiles: Array, labels: Array) -> Array:
+        own = look_up(self._status, profiles, labels).astype(np.int8)
+        return np.maximum(own, self._otherwise[profiles])
+
+    def sample(self, chosen: Array) -> Sample:
+        """The proteins for which `chosen` holds."""
+        profile = self.profile[chosen]
+        return Sample(
+            np.bincount(profile, self.weight[chosen], self.size),
+            np.bincount(profile, minlength=self.size),
+            from_pairs(profile, self.genus[chosen], shape=(self.size, int(self.genus.max()) + 1)),
+        )
+
+    def _index_labels(self, profiles: pl.DataFrame, kind: str, knowledge: Knowledge) -> None:
         stated = _distinct(profiles["labels"])
-        # A top level that no protein is given, such as "Cofactor biosynthesis", says too little to call.
         self.labels = sorted({*stated, *(up for label in stated for up in ancestors(kind, label)[:-1])})
+        # A pathway's first level is left out of its name: too many pathways share it.
         self.names = [knowledge.name(kind, label).split("; ", 1)[-1] for label in self.labels]
         tops = [(label, *ancestors(kind, label))[-1] for label in self.labels]
         self.branch = np.unique(tops, return_inverse=True)[1]
@@ -87,6 +104,7 @@ class Corpus:
         self.stated = incidence(profiles["labels"], self.labels)
         self.implied = flags(self.stated + self.stated @ self.parents)
 
+    def _index_statuses(self, profiles: pl.DataFrame, kind: str) -> None:
         spelled_parents = self._matrix(ancestors(kind, label) for label in self.labels)
         excused, vetoed = (incidence(profiles[name], self.labels) for name in ("withheld", "vetoed"))
         self._status = self.stated * Status.STATED
@@ -97,69 +115,13 @@ class Corpus:
             (Status.VETOED, vetoed + vetoed @ self.parents.T),
         ):
             self._status = self._status.maximum(flags(holders) * status)
-        self.incomplete = profiles["incomplete"].to_numpy()
         self._otherwise = np.select(
-            [self.incomplete, row_sizes(self.stated) > 0, row_sizes(self.has_ec) > 0],
+            [profiles["incomplete"].to_numpy(), row_sizes(self.stated) > 0, row_sizes(self.has_ec) > 0],
             [Status.EXCUSED, Status.OTHER_LABEL, Status.OTHER_ENZYME],
         ).astype(np.int8)
 
-    def status(self, profiles: Array, labels: Array) -> Array:
-        return np.maximum(look_up(self._status, profiles, labels).astype(np.int8), self._otherwise[profiles])
-
-    def sample(self, genera: Array) -> Sample:
-        """The proteins of the genera for which `genera` holds."""
-        chosen = genera[self._genus]
-        return Sample(
-            np.bincount(self._profile[chosen], self._weight[chosen], self.size),
-            np.bincount(self._profile[chosen], minlength=self.size),
-            masked(self._in_genus, genera[self._in_genus.indices]),
-        )
-
     def _matrix(self, rows: Iterable[Sequence[str]]) -> csr_array:
         return incidence(pl.Series(list(map(list, rows)), dtype=pl.List(pl.String)), self.labels)
-
-
-def incidence(lists: pl.Series, columns: Sequence[str]) -> csr_array:
-    """A row for each list, with a 1 for each of its values that is among `columns`."""
-    cells = lists.to_frame("value").with_row_index().explode("value")
-    cells = cells.select("index", pl.col("value").cast(pl.Enum(columns), strict=False).to_physical())
-    return from_pairs(*cells.drop_nulls().to_numpy().T, shape=(len(lists), len(columns)))
-
-
-def from_pairs(rows: Array, columns: Array, *, shape: tuple[int, int]) -> csr_array:
-    cells = (rows.astype(np.int32), columns.astype(np.int32))
-    return flags(csr_array((np.ones(len(rows), np.float32), cells), shape=shape))
-
-
-def flags(matrix: csr_array) -> csr_array:
-    """1 where `matrix` is positive."""
-    return csr_array(matrix > 0, dtype=np.float32)
-
-
-def masked(matrix: csr_array, keep: Array) -> csr_array:
-    """`matrix` with only those of its stored cells for which `keep` holds."""
-    ends = np.concatenate([[0], np.cumsum(keep)])[matrix.indptr].astype(matrix.indptr.dtype)
-    return csr_array((matrix.data[keep], matrix.indices[keep], ends), shape=matrix.shape)
-
-
-def row_sizes(matrix: csr_array) -> Array:
-    return np.diff(matrix.indptr)
-
-
-def cell_rows(matrix: csr_array) -> Array:
-    """The row of each stored cell."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), row_sizes(matrix))
-
-
-def row_max(matrix: csr_array, values: Array) -> Array:
-    """Each row's highest of `values`, which has one for each stored cell; at least 0."""
-    highest = np.zeros(matrix.shape[0])
-    np.maximum.at(highest, cell_rows(matrix), values.astype(float))
-    return highest
-
-
-def look_up(matrix: csr_array, rows: Array, columns: Array) -> Array:
-    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0)
 
 
 def _number(*columns: str) -> pl.Expr:

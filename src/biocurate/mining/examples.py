@@ -12,7 +12,7 @@ import polars as pl
 from biocurate.errors import DataError
 from biocurate.formats.repeats import resolve_repeats
 from biocurate.mining.knowledge import Knowledge
-from biocurate.mining.settings import UNTAGGED, Evidence
+from biocurate.mining.settings import CURATED_EVIDENCE, PAPER_EVIDENCE, UNTAGGED, Evidence
 from biocurate.tables import ANNOTATION_COLUMNS
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,8 @@ def curated(records: pl.DataFrame, kinds: tuple[str, ...], unreviewed: bool) -> 
 
 def examples_of(proteins: pl.DataFrame, kind: str, evidence: Evidence, knowledge: Knowledge) -> pl.DataFrame:
     """One example for each of the placed `proteins`, in their order."""
-    knowledge.terms(kind)  # a missing vocabulary should stop the work before it starts
+    if knowledge.terms(kind) and evidence == PAPER_EVIDENCE:
+        evidence = CURATED_EVIDENCE  # the paper's codes are those of comments, which terms do not carry
     stated = pl.col(ANNOTATION_COLUMNS[kind])
     examples = proteins.select(
         *("id", "genus", "lineage_ids"),

@@ -5,8 +5,9 @@ from numpy import log1p
 from scipy.sparse import csr_array
 
 from biocurate.mining.candidates import Candidates
-from biocurate.mining.corpus import NO_TAXON, Array, Status, cell_rows, flags, look_up, row_max, row_sizes
+from biocurate.mining.corpus import NO_TAXON, Status
 from biocurate.mining.items import ItemFacts
+from biocurate.mining.sparse import Array, cell_rows, flags, look_up, row_max, row_sizes
 
 
 def describe(candidates: Candidates, facts: ItemFacts) -> Array:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import polars as pl
 from scipy.sparse import csr_array
 
-from biocurate.mining.corpus import Corpus, flags, incidence
+from biocurate.mining.corpus import Corpus
+from biocurate.mining.sparse import flags, incidence
 
 _COMMON_WORDS = {
     *("binding", "biosynthesis", "biosynthetic", "conserved", "degradation", "domain", "family", "metabolic"),

@@ -48,7 +48,8 @@ class Knowledge:
 
     def names(self, rules: Iterable[Rule]) -> dict[str, str]:
         """Readable names for the ids in `rules`."""
-        names, signatures = {}, set()
+        names: dict[str, str] = {}
+        signatures: set[str] = set()
         for rule in rules:
             names |= {value: self.name(kind, value) for kind, value in rule.annotations if kind == "go"}
             for clause in rule.clauses:

@@ -16,7 +16,7 @@ _CURVE = (*(step / 100 for step in range(50, 96, 5)), 0.97, 0.99)
 class Answers:
     """A call is right if the protein has that very label. One that stops short of it counts neither way.
 
-    With a `reference` set, as in the paper, only its labels are marked, and stopping short is wrong.
+    With a `reference` set, as in the paper, only its labels are marked, and a parent pathway is wrong.
     """
 
     def __init__(
@@ -32,12 +32,14 @@ class Answers:
         self._annotated = stated["protein"].unique().implode()
         self._stated = stated["annotation"].unique().implode()
         self._unknown = pl.concat([withheld, self._above(withheld)])
-        self._implied = self._above(stated) if reference is None else stated.clear()
-        if reference is not None:
-            stated = stated.filter(pl.col("annotation").is_in(reference))
-        elif knowledge.terms(kind):
+        self._implied = self._above(stated)
+        if knowledge.terms(kind):
             # Records list keywords and GO terms beside their parents, which calls never do.
             stated = stated.join(self._implied, on=_PAIR, how="anti")
+        elif reference is not None:
+            self._implied = stated.clear()
+        if reference is not None:
+            stated = stated.filter(pl.col("annotation").is_in(reference))
         self.truth = stated
 
     def mark(self, method: str, calls: pl.DataFrame, possible: pl.DataFrame, runs: int) -> MethodResult:
@@ -55,12 +57,12 @@ class Answers:
         return MethodResult(
             method,
             precision=precision,
-            precision_annotated=_ratio(annotated["right"].sum(), annotated.height),
+            precision_annotated=_ratio(annotated.filter("right").height, annotated.height),
             recall=recall,
             f1=_ratio(2 * tp, 2 * tp + fp + fn),
             auc=None if recall is None or specificity is None else round((recall + specificity) / 2, 6),
-            mean_score=_ratio(counted["score"].sum(), counted.height),
-            partial_right=marked["short"].sum() / runs,
+            mean_score=_ratio(float(counted["score"].sum()), counted.height),
+            partial_right=(marked.height - counted.height) / runs,
             partial_wrong=counted.filter(~pl.col("annotation").is_in(self._stated)).height / runs,
             confusion=Confusion(tp, fp, fn, tn),
             deviation=Confusion(*np.abs(by_run - by_run.mean(axis=0)).max(axis=0).tolist()),
@@ -120,11 +122,11 @@ class Answers:
         return made if self._reference is not None else made.filter(pl.col("displaced").fill_null(-1) < least)
 
     def _curve(self, possible: pl.DataFrame, runs: int) -> pl.DataFrame:
-        rows = [
-            (least, _ratio(right.sum(), len(right)), _ratio(right.sum() / runs, self.truth.height))
-            for least in _CURVE
-            if len(right := self._made(possible, least)["right"])
-        ]
+        rows = []
+        for least in _CURVE:
+            if (made := self._made(possible, least)).height:
+                right = made.filter("right").height
+                rows.append((least, _ratio(right, made.height), _ratio(right / runs, self.truth.height)))
         schema = dict.fromkeys(("min_score", "precision", "recall"), pl.Float64)
         return pl.DataFrame(rows, schema=schema, orient="row")
 

@@ -14,7 +14,7 @@ class Mined(NamedTuple):
     clauses: dict[str, list[Clause]]  # by label
     threshold: float
     found: dict[str, int]  # each label's proteins that were called while their genus was held out
-    held_out: dict[str, float]  # the number, precision and recall of all such calls
+    held_out: dict[str, Any]  # what was held out; the number, precision and recall of all such calls
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, with the first method's headline figures repeated at the top."""
-        return {"format_version": FORMAT_VERSION} | _figures(self.methods[0]) | _plain(self)
+        return {"format_version": FORMAT_VERSION, **_figures(self.methods[0]), **_plain(self)}
 
 
 def _figures(result: MethodResult) -> dict[str, Any]:

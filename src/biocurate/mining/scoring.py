@@ -8,15 +8,17 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from biocurate.mining.candidates import Candidates
-from biocurate.mining.corpus import Array, Sample, Status, cell_rows, masked
+from biocurate.mining.candidates import SUPPORTING, Candidates
+from biocurate.mining.corpus import Sample, Status
+from biocurate.mining.sparse import Array, cell_rows, masked
 
-_TARGET_PRECISION = 0.955  # a margin over 0.95, since new genera differ from those held out
-_THRESHOLDS = np.linspace(0.7, 0.95, 51)
+_PRECISION = 0.96  # a margin over 0.95, since new genera differ from those held out
+_PRECISION_IF_SHORT = 0.98  # a call that stops short says less, so it may risk less
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.7, 0.95
 _ASSUMED_RIGHT = 50  # calls; so that one error in a small training set does not set the threshold
 _PENALTY = 4.0
 _SHARPNESS = 1.0  # of the soft maximum over a call's ANDs
-_BY_CALL = ("sizes", "label", "status", "stops_short", "witnesses", "proteins")
+_BY_CALL = ("sizes", "label", "status", "witnesses", "proteins")
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,11 @@ class Trial:
     """The calls that ANDs make on held-out profiles."""
 
     features: Array  # by AND; the first column is the prior log odds
+    stops_short: Array
     fired: Array  # ANDs, grouped by call
-    sizes: Array
+    sizes: Array  # this and the rest are by call
     label: Array
     status: Array
-    stops_short: Array
     witnesses: Array
     proteins: Array
 
@@ -46,11 +48,11 @@ class Trial:
         used, fired = np.unique(ands[order], return_inverse=True)
         return cls(
             features[used],
+            candidates.stops_short[used],
             fired,
             sizes=np.diff(starts, append=len(call)),
             label=candidates.label[ands[first]],
             status=matches.data[first] - 1,
-            stops_short=np.logical_and.reduceat(candidates.stops_short[ands[order]], starts),
             witnesses=held_out.witnesses[matches.indices[first]],
             proteins=held_out.proteins[matches.indices[first]],
         )
@@ -60,13 +62,14 @@ class Trial:
         offsets = np.cumsum([0, *(len(trial.features) for trial in trials[:-1])])
         return cls(
             np.concatenate([trial.features for trial in trials]),
+            np.concatenate([trial.stops_short for trial in trials]),
             np.concatenate([trial.fired + offset for trial, offset in zip(trials, offsets, strict=True)]),
             **{name: np.concatenate([getattr(trial, name) for trial in trials]) for name in _BY_CALL},
         )
 
     @cached_property
     def starts(self) -> Array:
-        return np.cumsum(self.sizes) - self.sizes
+        return np.asarray(np.cumsum(self.sizes) - self.sizes)
 
     def best(self, by_and: Array) -> Array:
         """For each call, the highest value among its ANDs."""
@@ -78,9 +81,11 @@ class Scorer:
     weights: Array
     shift: float
     slope: float
+    least_if_short: float
 
-    def __call__(self, features: Array) -> Array:
-        return np.asarray(expit(self.shift + self.slope * _odds(features, self.weights)))
+    def __call__(self, features: Array, stops_short: Array) -> Array:
+        scores = expit(self.shift + self.slope * _odds(features, self.weights))
+        return np.where(stops_short & (scores < self.least_if_short), 0.0, scores)
 
 
 def fit(trial: Trial) -> Scorer:
@@ -91,7 +96,8 @@ def fit(trial: Trial) -> Scorer:
     """
     right, starts, sizes = trial.status == Status.STATED, trial.starts, trial.sizes
     # A call that stops short is wrong or does not count, so it teaches nothing of being right.
-    worth = trial.witnesses * ((trial.status != Status.IMPLIED) & ~trial.stops_short)
+    short = ~trial.best(~trial.stops_short)
+    worth = trial.witnesses * ((trial.status != Status.IMPLIED) & ~short)
 
     def misfit(odds: Array) -> tuple[float, Array]:
         return worth @ (np.logaddexp(0, odds) - right * odds), worth * (expit(odds) - right)
@@ -114,18 +120,23 @@ def fit(trial: Trial) -> Scorer:
         return loss, np.array([residuals.sum(), residuals @ best])
 
     shift, stretch = _minimise(by_calibration, 2)
-    return Scorer(weights, shift, 1 + stretch)
+    scores, true = expit(shift + (1 + stretch) * best), np.isin(trial.status, SUPPORTING)
+    least_if_short = _lowest(scores, true, trial.witnesses * short, _PRECISION_IF_SHORT, otherwise=1.0)
+    return Scorer(weights, shift, 1 + stretch, least_if_short)
 
 
 def threshold(trial: Trial, scores: Array) -> float:
-    """The lowest score at which held-out calls are precise enough. Those that stop short do not count."""
+    """The lowest score at which held-out calls are precise enough. Stopping short is no error."""
     counted = trial.witnesses * (trial.status != Status.IMPLIED)
-    right = trial.witnesses * (trial.status == Status.STATED)
-    for least in _THRESHOLDS:
-        made = scores >= least
-        if right @ made + _ASSUMED_RIGHT >= _TARGET_PRECISION * (counted @ made + _ASSUMED_RIGHT):
-            break
-    return round(float(least), 3)
+    return _lowest(scores, trial.status == Status.STATED, counted, _PRECISION, otherwise=_HIGHEST_THRESHOLD)
+
+
+def _lowest(scores: Array, right: Array, weights: Array, precision: float, otherwise: float) -> float:
+    for least in np.arange(_LOWEST_THRESHOLD, otherwise, 0.005).round(3):
+        made = weights * (scores >= least)
+        if made @ right + _ASSUMED_RIGHT >= precision * (made.sum() + _ASSUMED_RIGHT):
+            return float(least)
+    return otherwise
 
 
 def _odds(features: Array, weights: Array) -> Array:
@@ -137,7 +148,7 @@ def _minimise(loss: Callable[[Array], tuple[float, Array]], size: int) -> Array:
 
     def penalised(parameters: Array) -> tuple[float, Array]:
         value, gradient = loss(parameters)
-        return value + _PENALTY * parameters @ parameters / 2, gradient + _PENALTY * parameters
+        return value + _PENALTY * float(parameters @ parameters) / 2, gradient + _PENALTY * parameters
 
     options = {"maxiter": 100, "ftol": 1e-6}
     return np.asarray(minimize(penalised, np.zeros(size), jac=True, method="L-BFGS-B", options=options).x)

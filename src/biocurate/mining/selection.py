@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from biocurate.mining.candidates import OPPOSING, Candidates
-from biocurate.mining.corpus import NO_TAXON, Array, Status, flags
+from biocurate.mining.corpus import NO_TAXON, Status
+from biocurate.mining.sparse import Array, flags
 from biocurate.mining.statistics import EXAMPLES, Counts
 from biocurate.rules import Clause, Condition, Field
 

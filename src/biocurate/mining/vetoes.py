@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from biocurate.annotation.calls import Caller
 from biocurate.mining.examples import NOTHING, complete_ec, place, withhold
 from biocurate.mining.knowledge import Knowledge
-from biocurate.tables import ANNOTATION_COLUMNS
+from biocurate.rules import Model
+from biocurate.tables import ANNOTATION_COLUMNS, PROTEINS
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +100,17 @@ def count_usable(
         (~described, "their proteins' signatures are unknown: add the entries or an interpro column"),
         (described & ~learned, "no training protein has their annotation"),
     ):
-        if count := (rows := vetoes.filter(unusable)).height:
-            first = rows["id"].head(3).str.join(", ").item()
-            log.warning("%d of %d vetoes (%s) were not used, as %s", count, vetoes.height, first, reason)
+        _warn(vetoes.filter(unusable), vetoes, f"were not used, as {reason}")
     return vetoes.filter(described & learned).height
+
+
+def warn_of_outweighed(vetoes: pl.DataFrame, model: Model) -> None:
+    calls = Caller(model, kinds=None).call(PROTEINS.conform(vetoes))
+    repeated = vetoes.join(calls.select("annotation", id="protein"), on=["id", "annotation"], how="semi")
+    _warn(repeated.sort("id"), vetoes, "are still called: many supporters have the same signatures")
+
+
+def _warn(some: pl.DataFrame, vetoes: pl.DataFrame, fate: str) -> None:
+    if some.height:
+        first = some["id"].head(3).str.join(", ").item()
+        log.warning("%d of %d vetoes (%s) %s", some.height, vetoes.height, first, fate)
