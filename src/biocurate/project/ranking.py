@@ -1,17 +1,21 @@
 """Retrain on what a project knows, and swap the new scores in at once."""
 
+import logging
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from filelock import FileLock
 
+from biocurate.errors import DataError
 from biocurate.project import listings
 from biocurate.project.listings import ITEMS, THIS_WEEK, UNREAD, VERDICT
 from biocurate.project.store import Store, now
 
 if TYPE_CHECKING:
     from biocurate.triage.learner import Fit, Learner
+
+log = logging.getLogger(__name__)
 
 # Evidence and novelty cost time for each item, so only those that will be seen soon get them.
 _DESCRIBED_BEST, _DESCRIBED_AUDIT = 2_000, 200
@@ -66,7 +70,11 @@ class Ranker:
             self._learners.pop(kind, None)  # frees its memory first
             self._learners[kind] = state, Learner(records, method)
         learner = self._learners[kind][1]
-        fit = learner.fit(labels)
+        try:
+            fit = learner.fit(labels)
+        except DataError as error:  # the other kinds can still be ranked, and this one read
+            log.warning("The %s stay in order of arrival: %s", kind, error)
+            return items, False
         chances = calibrate(learner, fit, items["judged"].to_numpy())
         if chances is None:
             # Many relevant items fall just short of the method's "yes", so a low scorer is well below it.
