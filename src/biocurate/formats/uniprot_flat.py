@@ -119,8 +119,12 @@ def _fault(block: Block, text: bytes, offset: int) -> DataError:
 
 def _unwrap(text: pl.Expr, code: str) -> pl.Expr:
     """Join wrapped lines. They break at a blank or after a hyphen, which in "N- and C-" is both."""
-    text = text.str.replace_all(f"-\n{code} *(and|or|to) ", "- ${1} ")
-    return text.str.replace_all(f"-\n{code} *", "-").str.replace_all(f"\n{code} *", " ")
+    joins: dict[str, str] = {}
+    for indent in (9, 7, 0) if code == "CC" else (3,):
+        wrap = f"\n{code}{' ' * indent}"
+        joins |= {f"-{wrap}{word} ": f"- {word} " for word in ("and", "or", "to")}
+        joins |= {f"-{wrap}": "-", wrap: " "}
+    return text.str.replace_many(joins, leftmost=True)
 
 
 class _FlatEntries(Entries):
@@ -214,7 +218,7 @@ class _FlatEntries(Entries):
 
     def references(self, databases: Collection[str]) -> pl.Series:
         fields = (f"{name}; {'[^;]*; ' * (name == 'EMBL')}[^;]*" for name in databases)
-        found = self._references.str.extract_all(f"DR   (?:{'|'.join(fields)})")
+        found = self._references.str.extract_all(f"  (?:{'|'.join(fields)})")
         return found.list.eval(ITEM.str.split(" ").list.last())
 
     def annotations(self, kind: str) -> pl.Series:
