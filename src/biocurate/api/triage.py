@@ -16,7 +16,7 @@ from biocurate.formats.id_lists import pick, read_records_or_ids
 from biocurate.formats.identifiers import fetch_commands
 from biocurate.formats.reading import Input, Inputs, as_list, read, table_of
 from biocurate.tables import PROTEINS
-from biocurate.triage.learner import Learner
+from biocurate.triage.learner import Learner, one_blas_thread
 from biocurate.triage.model import TriageModel
 from biocurate.triage.ranking import best_first, combine, fit_once, rank_unlabelled
 from biocurate.triage.recipes import METHODS
@@ -133,7 +133,8 @@ def scan(
             counts.update(part.counts)
             yield part.frame
 
-    best = shortlist(blocks(), top, loaded.labelled)
+    with one_blas_thread():
+        best = shortlist(blocks(), top, loaded.labelled)
     log.info(
         "Read %s records, scored %s and kept %s.",
         *(f"{n:,}" for n in (counts["read"], counts["scored"], best.height)),

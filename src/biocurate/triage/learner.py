@@ -1,11 +1,12 @@
 """The one triage learner: featurise once, fit as often as the labels change."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from biocurate.errors import DataError
 from biocurate.formats.reading import table_of
@@ -22,6 +23,9 @@ __all__ = ["HELD_OUT", "METHODS", "NEGATIVE", "POSITIVE", "UNLABELLED", "Fit", "
 ID_COLUMNS = ("id", "pmid", "pmcid", "doi")
 _THRESHOLD_FOLDS = 3
 
+# The dense products here are small: more threads only spin, and would make the last digits vary by machine.
+one_blas_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -33,7 +37,8 @@ class Fit:
     @cached_property
     def threshold(self) -> float:
         """The least score that means "relevant", chosen from the training labels alone."""
-        return self.learner.threshold(self.labels)
+        with one_blas_thread():
+            return self.learner.threshold(self.labels)
 
 
 class Learner:
@@ -44,7 +49,8 @@ class Learner:
         self.records = table_of(records).conform(records)
         recipe = recipe_for(method, self.kind)
         self._terms = read_columns(self.records, recipe)
-        self._featuriser, self._features = learn_features(recipe, self._terms, records.height)
+        with one_blas_thread():
+            self._featuriser, self._features = learn_features(recipe, self._terms, records.height)
 
     def fit(self, labels: Labels) -> Fit:
         """Learn from each record's label: POSITIVE, NEGATIVE, UNLABELLED, or HELD_OUT to only score it."""
@@ -52,8 +58,9 @@ class Learner:
             raise DataError("there are no positives to learn from; give some with --positives")
         if not _is_background(labels).any():
             raise DataError("every record is a positive; add candidates or negatives to compare them with")
-        scorer = self._train(labels)
-        return Fit(labels, scorer(self._features), scorer, self)
+        with one_blas_thread():
+            scorer = self._train(labels)
+            return Fit(labels, scorer(self._features), scorer, self)
 
     def describe(self, fit: Fit, rows: Rows) -> pl.DataFrame:
         """`id`, `score`, `title`, `reasons`, `novelty`, `nearest` and `nearest_title` of these records."""

@@ -36,7 +36,7 @@ class Holdings:
         novelty = (1 - nearest["likeness"].fill_null(0)).clip(0, 1)
         for name, own in reversed(_FAMILIES.items()):
             if held := self.families.get(name):
-                lacking = own.list.eval(~pl.element().is_in(held)).list.mean()
+                lacking = own.list.eval(~pl.element().is_in(pl.Series(held).implode())).list.mean()
                 novelty = records.select(lacking).to_series().fill_null(novelty)
         return pl.DataFrame(
             {

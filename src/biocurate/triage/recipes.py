@@ -73,6 +73,7 @@ _DEFAULT: dict[Kind, Recipe] = {
             Space({"keywords": 0.3, "go": 0.25}),
             Space({"interpro": 0.45}),
         ),
+        optional={"keywords": 0.2, "go": 0.2, "interpro": 0.2},
     ),
     "word counts": Recipe({"all": ("word_counts",)}, (Space({"all": 1}),), topics=40),
 }

@@ -136,7 +136,7 @@ def _level(scorer: Scorer, recipe: Recipe, features: Features, background: Flags
     levels = scorer.levels.copy()
     for name, natural in recipe.optional.items():
         field = list(recipe.fields).index(name)
-        # Letters and comments have no abstract, and less to offer. Where many more lack one, it was lost.
+        # Some records lack a field by nature, as letters do an abstract. Where many more do, it was lost.
         lacking = 1 - features.present[background, field].mean()
         lost = np.clip(lacking / natural - 1, 0, 1) if natural else 1
         whole = features.draw(background & features.present[:, field], _LEVEL_SAMPLE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from biocurate.triage.features import Features
+from biocurate.triage.features import Features, batches
 from biocurate.triage.topics import Floats
 
 POSITIVE, NEGATIVE, UNLABELLED, HELD_OUT = 1, 0, -1, -2
@@ -44,10 +44,9 @@ class Scorer:
         by_field = (features.matrix @ self.weights).reshape(shares.shape) - self.ordinary
         scores = (shares * by_field).sum(axis=1, dtype=np.float64) + self.intercept
         if len(self.landmark_weights):
-            scores += (
-                self.landmarks.closeness(place(features, shares, self.landmarks.centres))
-                @ self.landmark_weights
-            )
+            places = place(features, shares, self.landmarks.centres)
+            for batch in batches(np.arange(len(scores))):
+                scores[batch] += self.landmarks.closeness(places[batch]) @ self.landmark_weights
         for present, (steps, rises) in zip(features.present.T, self.levels, strict=True):
             scores = scores + ~present * np.interp(scores, steps, rises)
         return np.asarray(scores)

@@ -36,17 +36,25 @@ def shortlist(blocks: Iterable[pl.DataFrame], top: int, labelled: pl.DataFrame) 
         held.append(block)
         fresh += block.height
         if fresh > room:
-            rows = pl.concat(held)
-            floor = max(floor, rows["score"].top_k(room).min())  # type: ignore[type-var, assignment]
-            # A high version outlasts later rows of lower ones, however it scored.
-            outlasts = pl.col("version").fill_null(1) > 1 if "version" in rows.columns else False
-            stays = rows.filter((pl.col("score") > floor) | outlasts)["id"].implode()
-            # Copied, or each string would hold on to its whole block.
-            held, fresh = [pl.read_ipc(rows.filter(pl.col("id").is_in(stays)).write_ipc(None).getvalue())], 0
-    rows = resolve_repeats(pl.concat(held)).filter(pl.col("score") > floor)
+            rows, floor = _prune(pl.concat(held), room, floor)
+            held, fresh = [rows], 0
+    rows = resolve_repeats(pl.concat(held), quiet=True).filter(pl.col("score") > floor)
     rows = rows.filter(~pl.col("id").is_in(pick(rows, labelled)[0]["id"].implode()))
     if rows.height < top and floor > _OUT:
         log.warning(
             "only %d are listed: too many of the best were repeated or deleted; raise --top", rows.height
         )
     return best_first(rows.drop(IDENTITY_COLUMNS, strict=False)).head(top)
+
+
+def _prune(rows: pl.DataFrame, room: int, floor: float) -> tuple[pl.DataFrame, float]:
+    """The rows that may still matter, and the score at or below which some were dropped."""
+    versioned = "version" in rows.columns
+    rows = rows.unique(["id", "deleted", *["version"] * versioned], keep="last", maintain_order=True)
+    if rows.height > room:
+        floor = max(floor, rows["score"].top_k(room).sort()[0])
+    # A high version outlasts later rows of lower ones, however it scored.
+    outlasts = pl.col("version").fill_null(1) > 1 if versioned else False
+    rows = rows.filter(((pl.col("score") > floor) | outlasts).any().over("id"))
+    # Copied, or each string would hold on to its whole block.
+    return pl.read_ipc(rows.write_ipc(None).getvalue()), floor

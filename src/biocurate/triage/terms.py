@@ -109,7 +109,7 @@ def _words(texts: pl.Series, plain: bool) -> Terms:
     spellings = tokens.items()
     words = spellings.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"</?su[bp]>|\b\(|\)$", "")
     is_quantity = words.str.contains(_QUANTITY)
-    telling = words.str.contains(r"\w[\w+.]") & ~is_quantity & ~words.is_in(_STOP_WORDS)
+    telling = words.str.contains(r"\w[\w+.]") & ~is_quantity & ~words.is_in(pl.Series(_STOP_WORDS).implode())
     if not plain:
         # That a paper reports a number says more than the number, which may also be a year.
         shapes = words.str.replace_all("[0-9]", "0").str.replace(r"\.0+", ".0")
