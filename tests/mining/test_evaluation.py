@@ -1,6 +1,7 @@
 import json
 from zlib import crc32
 
+import polars as pl
 import pytest
 
 from biocurate.api.evaluate import evaluate
@@ -70,3 +71,16 @@ def test_the_command_gives_a_table_json_and_a_report(cli, tmp_path):
     assert (figures["precision"], figures["recall"], figures["labels"]) == (1, 1, 12)
     assert sum(band["calls"] for band in figures["methods"][0]["calibration"]) == 12
     assert "tryptophan" in report.read_text(encoding="utf-8")
+
+
+def test_a_fold_may_leave_nothing_to_learn_from():
+    entries = table(family([A], [STEP_1], ["561"] * 2, ec=["4.1.3.27"]), family([B], genera=BACTERIA))
+    result = evaluate(entries, method="default,arba", min_support=1)
+    assert [each.recall for each in result.methods] == [0, 0, 0]
+
+
+def test_a_held_out_genus_keeps_its_vetoes_to_itself():
+    right = [id for id in BACTERIA if FOLD[id] != FOLD["1386"]]
+    entries = family([A], [STEP_1], right), family([A], genera=["1386"], id="odd")
+    vetoes = pl.DataFrame({"protein": ["odd"], "annotation": [STEP_1]})
+    assert lookup(*entries, min_confidence=0.5, vetoes=vetoes).confusion.fp == 1

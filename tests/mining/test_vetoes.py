@@ -71,3 +71,9 @@ def test_one_veto_does_not_undo_a_rule_with_very_many_witnesses_and_that_is_said
     entries = table(*(family([A, f"IPR9100{number:02}"], [STEP_1], BACTERIA) for number in range(10)))
     assert STEP_1 in calls(learn(entries, vetoes=veto("gene_7", interpro=A)), [A])
     assert "1 of 1 vetoes (gene_7) are still called" in caplog.text
+
+
+@METHODS
+def test_vetoes_may_be_none_or_leave_no_supporter(options):
+    assert learn(ENTRIES, vetoes=veto("P00000").clear(), **options).rules
+    assert not learn(ENTRIES.head(1), vetoes=veto("P00000"), **options).rules

@@ -97,10 +97,8 @@ def learn(
         vocab: A folder of vocabularies; keyword and go need theirs.
         output: Where to save the model.
     """
-    kinds, settings = (
-        choose("target", target, TARGETS),
-        Settings.of(method, min_support, min_confidence, evidence, min_score),
-    )
+    kinds = choose("target", target, TARGETS)
+    settings = Settings.of(method, min_support, min_confidence, evidence, min_score)
     inputs = as_list(inputs)
     refuse_overwrite(output, [*inputs, vetoes])
     training = Training.read(inputs, kinds, vetoes, unreviewed, vocab)
@@ -166,14 +164,10 @@ def _provenance(training: Training, settings: Settings, examples: dict[str, pl.D
 def _summarise(model: Model, training: dict[str, Any]) -> None:
     clauses = [clause for rule in model.rules for clause in rule.clauses]
     safe = sum((clause.score or 0) >= model.min_score for clause in clauses)
-    log.info(
-        "learned %s rules with %s ANDs from %s proteins of %s genera%s",
-        *(
-            f"{count:,}"
-            for count in (len(model.rules), len(clauses), training["proteins"], training["genera"])
-        ),
-        f"; {safe:,} ANDs reach the model's least score of {model.min_score:g}" if model.min_score else "",
-    )
+    learned = f"rules: {len(model.rules):,}; ANDs: {len(clauses):,}"
+    if model.min_score:
+        learned += f", of which {safe:,} reach the model's least score of {model.min_score:g}"
+    log.info("learned from %s proteins; %s", f"{training['proteins']:,}", learned)
     if not safe:
         advice = "lower annotate's --min-score" if clauses else "lower --min-support or --min-confidence"
         log.warning("this model makes no calls; give more entries, or %s", advice)

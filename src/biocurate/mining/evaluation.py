@@ -38,18 +38,23 @@ class CrossValidation:
         filters = dict.fromkeys([evidence, *(settings.evidence for settings in methods)])
         examples = {each: examples_of(self.proteins, self.kind, each, self.knowledge) for each in filters}
         tested, runs, answers = self._design(examples[evidence])
+        proteins = self.proteins.filter(tested)
         results: list[MethodResult] = []
         from_ec = None
         for settings in methods:
             rounds = list(self._models(examples[settings.evidence].filter(tested), runs, settings))
-            results.append(
-                self._judge(settings.method, "interpro", self.proteins.filter(tested), rounds, answers)
-            )
+            results.append(self._judge(settings.method, "interpro", proteins, rounds, answers))
             if any(model.ec_rules for *_, model in rounds):
-                from_ec = self._judge("from EC", "ec", self.proteins.filter(tested), rounds, answers)
+                from_ec = self._judge("from EC", "ec", proteins, rounds, answers)
         return Evaluation(
-            *(self.protocol, self.kind, tuple(inputs), answers.proteins, answers.truth.height),
-            *(answers.truth["annotation"].n_unique(), tuple(results), from_ec),
+            self.protocol,
+            self.kind,
+            tuple(inputs),
+            proteins=answers.proteins,
+            labels=answers.truth.height,
+            annotations=answers.truth["annotation"].n_unique(),
+            methods=tuple(results),
+            from_ec=from_ec,
         )
 
     def _design(self, examples: pl.DataFrame) -> tuple[pl.Series, list[pl.Series], Answers]:

@@ -62,7 +62,9 @@ def examples_of(proteins: pl.DataFrame, kind: str, evidence: Evidence, knowledge
         evidence = CURATED_EVIDENCE  # the paper's codes are those of comments, which terms do not carry
     stated = pl.col(ANNOTATION_COLUMNS[kind])
     examples = proteins.select(
-        *("id", "genus", "lineage_ids"),
+        "id",
+        "genus",
+        "lineage_ids",
         items="interpro",
         labels=stated,
         withheld=NOTHING,
@@ -72,11 +74,8 @@ def examples_of(proteins: pl.DataFrame, kind: str, evidence: Evidence, knowledge
     )
     refused = _refused(proteins, kind, evidence)
     if not refused.is_empty():
-        untagged = refused["untagged"].sum()
-        log.info(
-            "left out %s %s annotations for their evidence (%s have no evidence code)",
-            *(f"{refused.height:,}", kind, f"{untagged:,}"),
-        )
+        counts = f"{refused.height:,}", kind, f"{refused['untagged'].sum():,}"
+        log.info("left out %s %s annotations for their evidence (%s have no evidence code)", *counts)
         examples = withhold(examples, refused.select("id", "label"))
     if not examples["labels"].list.len().sum():
         raise DataError(f"no {kind} annotation has the evidence asked for ({evidence}); widen --evidence")

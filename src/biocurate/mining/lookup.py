@@ -8,7 +8,7 @@ from biocurate.rules import Clause, Condition
 
 
 def mine_lookup(examples: pl.DataFrame, settings: Settings) -> dict[str, list[Clause]]:
-    proteins = examples.filter(~pl.col("incomplete"))
+    proteins = examples.filter(~pl.col("incomplete")).with_columns(pl.col("labels").list.unique())
     has_item = (
         proteins.select("id", "labels", item=pl.col("items").list.unique()).explode("item").drop_nulls()
     )

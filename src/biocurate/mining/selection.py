@@ -30,15 +30,18 @@ def select(candidates: Candidates, scores: Array, threshold: float, field: Field
     order = np.argsort(candidates.label, kind="stable")
     order = order[scores[order] >= _LOWEST_SCORE]
     candidates, scores = candidates[order], scores[order]
+    required, forbidden, supporters = map(
+        _lists, (candidates.required, candidates.forbidden, candidates.supporters)
+    )
     ands = (
-        _And(row, score, frozenset(required), _conditions(required, forbidden, taxon), supporters)
-        for row, (score, required, forbidden, taxon, supporters) in enumerate(
-            zip(
-                *(scores.tolist(), _lists(candidates.required), _lists(candidates.forbidden)),
-                *(candidates.taxon.tolist(), _lists(candidates.supporters)),
-                strict=True,
-            )
+        _And(
+            row,
+            score,
+            frozenset(required[row]),
+            _conditions(required[row], forbidden[row], taxon),
+            supporters[row],
         )
+        for row, (score, taxon) in enumerate(zip(scores.tolist(), candidates.taxon.tolist(), strict=True))
     )
     kept = [
         each.row

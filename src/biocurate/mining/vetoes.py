@@ -72,7 +72,8 @@ def add_vetoes(examples: pl.DataFrame, vetoes: pl.DataFrame, kind: str, knowledg
     )
     lineage = pl.col("lineage_ids")
     rows = vetoes.join(taxa, on="annotation", how="left", maintain_order="left").select(
-        *("id", "genus"),
+        "id",
+        "genus",
         lineage_ids=pl.when(lineage.list.len() > 0).then(lineage).otherwise("anywhere").fill_null(NOTHING),
         items="interpro",
         labels=NOTHING,
