@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from biocurate.errors import DataError
 from biocurate.formats.identifiers import classify
-from biocurate.project import listings
+from biocurate.project import listings, queue
 from biocurate.project.decisions import decide
 from biocurate.project.intake import add_ids, add_records, release_holdings
 from biocurate.project.store import Store
@@ -63,6 +63,7 @@ def test_any_order_of_arrival_gives_one_item_under_its_pmid(tmp_path_factory, or
         add(store, *(rows[n] for n in order))
         assert stored(store, "id", "doi", "pmcid", "abstract") == [("7", DOI, "PMC9", "A")]
         assert set(+add(store, *rows)) == {"unchanged"}
+        assert queue.waiting(store, "papers") == 1
 
 
 def test_papers_that_only_share_a_doi_stay_apart(store):

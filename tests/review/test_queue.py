@@ -194,6 +194,7 @@ def test_the_work_of_queries_grows_no_faster_than_the_project(project):
     def card_and_decision(store):
         card = queue.next_card(store, "papers", "ada", audit_share=0.1)
         decide(store, [card.state["item"], store.find("345")], "defer")
+        queue.waiting(store, "papers")
 
     whole = (listings.queue, listings.counts, lambda store: search.find_items(store, "papers", query="study"))
     with Store(project) as store:

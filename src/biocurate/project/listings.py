@@ -6,7 +6,7 @@ import polars as pl
 
 from biocurate.project.decisions import DISPUTED
 from biocurate.project.links import link
-from biocurate.project.schema import POSITIVE
+from biocurate.project.schema import POSITIVE, unread
 from biocurate.project.store import Store
 from biocurate.tables import PAPERS, PROTEINS
 
@@ -15,7 +15,7 @@ ITEMS = """items i
     LEFT JOIN decisions d ON d.decision = i.decision
     LEFT JOIN rankings r ON r.kind = i.kind AND r.current
     LEFT JOIN scores s INDEXED BY scores_by_item ON s.ranking = r.ranking AND s.item = i.item"""
-UNREAD = "(i.decision IS NULL AND i.role = 'candidate' AND i.title IS NOT NULL AND i.flag != 'deleted')"
+UNREAD = unread("i")
 WAITING = f"({UNREAD} AND s.expired IS NOT 1)"
 # The batches of a :kind that came in the week up to its newest, with a margin for weekly runs that drift.
 WEEK = """(SELECT batch FROM batches WHERE kind = :kind

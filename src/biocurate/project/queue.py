@@ -79,9 +79,7 @@ def _opinions(store: Store, item: int) -> list[sqlite3.Row]:
 
 
 def waiting(store: Store, kind: str) -> int:
-    unread = store.value(
-        f"SELECT count(*) FROM items i INDEXED BY items_unread WHERE kind = ? AND {UNREAD}", [kind]
-    )
+    unread = store.value("SELECT unread FROM tallies WHERE kind = ?", [kind])
     expired = store.value("SELECT expired FROM rankings WHERE kind = ? AND current", [kind])
     return max(int(unread - (expired or 0)), 0)
 

@@ -13,6 +13,15 @@ LABELS = ("relevant", "irrelevant", "interesting", "covered", "defer")
 ACCEPTED = ("relevant", "interesting")
 POSITIVE = (*ACCEPTED, "covered")
 
+
+def unread(row: str) -> str:
+    """The test that a row of `items` can be read and has not been."""
+    return (
+        f"({row}.decision IS NULL AND {row}.role = 'candidate'"
+        f" AND {row}.title IS NOT NULL AND {row}.flag != 'deleted')"
+    )
+
+
 SCHEMA = f"""
 -- Candidates that arrived together.
 CREATE TABLE batches (
@@ -34,10 +43,23 @@ CREATE TABLE items (
     flag TEXT NOT NULL DEFAULT '',      -- retracted or deleted
     decision INTEGER                    -- the latest that has not been undone
 );
-CREATE INDEX items_unread ON items (kind, batch, ticket)
-    WHERE decision IS NULL AND role = 'candidate' AND title IS NOT NULL AND flag != 'deleted';
+CREATE INDEX items_unread ON items (kind, batch, ticket) WHERE {unread("items")};
 CREATE INDEX items_by_kind ON items (kind);
 CREATE INDEX items_decided ON items (kind, decision) WHERE decision IS NOT NULL;
+
+-- Every card shows this number, and counting would take longer than the rest of it.
+CREATE TABLE tallies (kind TEXT PRIMARY KEY, unread INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;
+INSERT INTO tallies (kind) VALUES ('papers'), ('proteins'), ('calls');
+CREATE TRIGGER tally_insert AFTER INSERT ON items BEGIN
+    UPDATE tallies SET unread = unread + {unread("new")} WHERE kind = new.kind;
+END;
+CREATE TRIGGER tally_update AFTER UPDATE ON items BEGIN
+    UPDATE tallies SET unread = unread - {unread("old")} WHERE kind = old.kind;
+    UPDATE tallies SET unread = unread + {unread("new")} WHERE kind = new.kind;
+END;
+CREATE TRIGGER tally_delete AFTER DELETE ON items BEGIN
+    UPDATE tallies SET unread = unread - {unread("old")} WHERE kind = old.kind;
+END;
 
 -- Apart from the items, so that scanning those stays quick.
 CREATE TABLE records (
