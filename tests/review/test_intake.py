@@ -133,3 +133,15 @@ def test_a_decision_outweighs_a_list_that_comes_later(store):
     decide(store, [store.find("1")], "irrelevant")
     add_ids(store, pl.DataFrame({"id": ["1", "2"], "type": "pmid"}), "positive")
     assert listings.records(store, "papers", positive=True)["id"].to_list() == ["2"]
+
+
+def test_the_successor_of_a_deleted_record_is_not_deleted(store):
+    paper = {"doi": DOI, "title": "T"}
+    add(store, paper | {"id": "1"}, {"id": "1", "deleted": True}, paper | {"id": "2"})
+    entries = (
+        {"id": "P00001"},
+        {"id": "P00001", "deleted": True},
+        {"id": "P00002", "secondary_ids": ["P00001"]},
+    )
+    add_records(store, proteins(*entries), "candidate")
+    assert listings.queue(store).select("id", "flag").rows() == [("2", ""), ("P00002", "")]

@@ -136,10 +136,11 @@ def test_search_takes_words_as_they_are(tmp_path, project, query, found):
 
 
 def test_novel_first_orders_the_likely_by_novelty(project):
-    rows = Review(project).items("papers", order="novel").rows
-    likely = [row["novelty"] for row in rows[:10]]
-    assert likely == sorted(likely, reverse=True)
-    assert all(row["id"][0] == "2" for row in rows[:10])
+    with Store(project) as store:
+        store.execute("UPDATE scores SET likely = place < 3, novelty = place / 100.0")
+    review = Review(project)
+    best = ids(review.items("papers"))
+    assert ids(review.items("papers", order="novel"))[:5] == [best[n] for n in (2, 1, 0, 3, 4)]
 
 
 def test_the_overview_follows_the_reading(project):

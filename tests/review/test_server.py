@@ -126,6 +126,7 @@ def test_bad_requests_are_explained_and_change_nothing(project, address):
             "/sources/add", files={"files": ("../../page.html", b"<html><body>Error</body></html>")}
         )
         assert answer.status_code == 400 and '"failure">_.._page.html' in answer.text
+        assert "has no PMID" in browser.post("/sources/add", data={"ids": "only words"}).text
     assert export_project(project, history=True).is_empty()
 
 

@@ -132,9 +132,8 @@ class _Intake:
         ).fetchall()
         same = [row for row in rows if not row["shared"] and not _is_another_paper(row, arrival)]
         if not arrival.record.get("pmid") and len({_pmid(row) for row in same} - {None}) > 1:
-            same = [
-                row for row in same if not _pmid(row)
-            ]  # a DOI that several PMIDs claim names none of them
+            # A DOI that several PMIDs claim names none of them.
+            same = [row for row in same if not _pmid(row)]
         # An old accession belongs to the entry that took it over. It never joins two entries.
         successors = [row for row in rows if row["shared"] and row["alias"] in arrival.names]
         if not same and not arrival.record.get("deleted"):
@@ -257,6 +256,8 @@ def _combine(old: Record, new: Record) -> Record:
         of_old_version = new.get("version", math.inf) < old.get("version", 1)
         of_duplicate = old.get("pmid", new["id"]) != new["id"]
         return old if of_old_version or of_duplicate else {"id": new["id"], **old, "deleted": True}
+    if old.get("deleted") and new.get("id", old["id"]) != old["id"] and ("pmid" in new) == ("pmid" in old):
+        return {name: value for name, value in (old | new).items() if name != "deleted"}  # its successor
     superseded = (
         new.get("version", 1) < old.get("version", 1)
         or alias_of(new.get("id", "")) in (*old.get("secondary_ids", ()), *old.get("xrefs", ()))

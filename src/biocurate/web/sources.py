@@ -57,7 +57,10 @@ def add(
     files: list[UploadFile] | None = None,
 ) -> Response:
     with TemporaryDirectory() as folder:
-        items: list[Path | pl.DataFrame] = [parse_ids(ids)] if ids.strip() else []
+        pasted = parse_ids(ids)
+        if ids.strip() and pasted.is_empty():
+            raise UsageError("the pasted text has no PMID, DOI, PMCID or accession")
+        items: list[Path | pl.DataFrame] = [pasted] if pasted.height else []
         items += [_save(upload, Path(folder)) for upload in files or () if upload.filename]
         if not items:
             raise UsageError("paste some ids, or choose a file")
