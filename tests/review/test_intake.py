@@ -62,8 +62,12 @@ def test_any_order_of_arrival_gives_one_item_under_its_pmid(tmp_path_factory, or
     with Store.create(tmp_path_factory.mktemp("project")) as store:
         add(store, *(rows[n] for n in order))
         assert stored(store, "id", "doi", "pmcid", "abstract") == [("7", DOI, "PMC9", "A")]
-        assert set(+add(store, *rows)) == {"unchanged"}
         assert queue.waiting(store, "papers") == 1
+        revision = store.mark("revision")
+        assert set(+add(store, *rows)) == {"unchanged"}
+        assert store.mark("revision") == revision
+        add(store, rows[0], role="positive")
+        assert store.mark("revision") != revision
 
 
 def test_papers_that_only_share_a_doi_stay_apart(store):

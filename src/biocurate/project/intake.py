@@ -8,7 +8,8 @@ import hashlib
 import math
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import orjson
@@ -58,7 +59,7 @@ def add_ids(store: Store, ids: pl.DataFrame, role: Role, *, source: str = "") ->
     for kind, wanted in (("papers", is_paper), ("proteins", ~is_paper)):
         intake = _Intake(store, kind, role, source)
         for piece in ids.filter(wanted).iter_slices(_PIECE):
-            with store.writing(bulk=True):
+            with intake.piece():
                 for identifier in piece["id"]:
                     intake.add_id(identifier)
         counts += intake.finish()
@@ -72,7 +73,8 @@ def release_holdings(store: Store, source: str, keep: Iterable[str]) -> int:
         held = store.execute("SELECT item FROM items WHERE role = 'positive' AND source = ?", [source])
         gone = [(item,) for (item,) in held if item not in kept]
         store.execute_many("UPDATE items SET role = 'candidate' WHERE item = ?", gone)
-        store.execute(_COUNT_REVISION)
+        if gone:
+            store.execute(_COUNT_REVISION)
     return len(gone)
 
 
@@ -80,6 +82,7 @@ class _Intake:
     def __init__(self, store: Store, kind: str, role: Role | None, source: str) -> None:
         self.store, self.kind, self.role, self.source = store, kind, role, source
         self.counts: Counter[str] = Counter()
+        self._roles_taken = 0
         self._batch: int | None = None
 
     def run(self, frame: pl.DataFrame) -> Counter[str]:
@@ -88,16 +91,27 @@ class _Intake:
                 arrivals = [
                     _arrival(orjson.loads(line)) for line in piece.write_ndjson().encode().splitlines()
                 ]
-                with self.store.writing(bulk=True):
+                with self.piece():
                     for arrival in arrivals:
                         self._add(arrival)
                 advance(piece.height)
         return self.finish()
 
+    @contextmanager
+    def piece(self) -> Iterator[None]:
+        """One short transaction. If it changed anything, it tells the ranking so."""
+        before = self._changes()
+        with self.store.writing(bulk=True):
+            yield
+            if self._changes() != before:
+                self.store.execute(_COUNT_REVISION)
+
+    def _changes(self) -> int:
+        return self._roles_taken + sum(self.counts[name] for name in ("new", "revised", "merged", "flagged"))
+
     def finish(self) -> Counter[str]:
         if self.counts:
-            with self.store.writing():  # an ordinary commit, which also takes the pieces to disk
-                self.store.execute(_COUNT_REVISION)
+            self.store.set_mark("last_import", now())  # an ordinary commit, which takes the pieces to disk
         return self.counts
 
     def add_id(self, identifier: str) -> None:
@@ -195,6 +209,7 @@ class _Intake:
 
     def _take_role(self, row: sqlite3.Row) -> None:
         if _ROLE_STRENGTH[self.role] > _ROLE_STRENGTH[row["role"]]:
+            self._roles_taken += 1
             self.store.execute(
                 "UPDATE items SET role = ?, source = ? WHERE item = ?", (self.role, self.source, row["item"])
             )
