@@ -13,7 +13,7 @@ from biocurate.api.learn import learn
 from biocurate.formats.model_json import write_model
 
 # A sample gives well-known families few witnesses, and so scores them lower than all of Swiss-Prot would.
-MIN_SCORE = 0.65
+MIN_SCORE = 0.6
 STRICT_SCORE = 0.85
 NOTES = [
     "The starter model was learned from a sample, about 5% of Swiss-Prot's prokaryotic entries, with "
