@@ -21,9 +21,9 @@ from biocurate.triage.model import TriageModel
 from biocurate.triage.ranking import best_first, combine, fit_once, rank_unlabelled
 from biocurate.triage.recipes import METHODS
 from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels
-from biocurate.triage.shortlist import IDENTITY_COLUMNS, score_block, shortlist
+from biocurate.triage.shortlist import columns_for, score_block, shortlist
 from biocurate.triage.storage import load_model, save_model
-from biocurate.triage.universe import UNIVERSE_COLUMNS, Universe, universe
+from biocurate.triage.universe import Universe, universe
 
 log = logging.getLogger(__name__)
 
@@ -115,30 +115,18 @@ def scan(
     if top < 1:
         raise UsageError(f"top is {top}; it must be 1 or more")
     loaded = model if isinstance(model, TriageModel) else load_model(model)
-    needed = (
-        "id",
-        "word_counts",
-        *IDENTITY_COLUMNS,
-        *UNIVERSE_COLUMNS,
-        "interpro",
-        *loaded.featuriser.recipe.columns,
-    )
     work = partial(_scan_block, loaded, universe(journals, require))
+    parts = spread(inputs, work, table=loaded.table, columns=columns_for(loaded), scheduler=scheduler)
     counts: Counter[str] = Counter()
 
     def blocks() -> Iterator[pl.DataFrame]:
-        for part in spread(
-            inputs, work, table=loaded.table, columns=list(dict.fromkeys(needed)), scheduler=scheduler
-        ):
+        for part in parts:
             counts.update(part.counts)
             yield part.frame
 
     with one_blas_thread():
         best = shortlist(blocks(), top, loaded.labelled)
-    log.info(
-        "Read %s records, scored %s and kept %s.",
-        *(f"{n:,}" for n in (counts["read"], counts["scored"], best.height)),
-    )
+    log.info(f"Read {counts['read']:,} records, scored {counts['scored']:,} and kept {best.height:,}.")
     return best
 
 
@@ -177,15 +165,12 @@ def _records_of(given: Input, frame: pl.DataFrame, available: pl.DataFrame) -> p
         return pl.concat([heirs, frame])
     found, missing = pick(available, frame)
     if missing.height:
-        advice = f"get their records with {fetch_commands(missing, _name(given))}"
+        name = _name(given)
+        advice = f"get their records with {fetch_commands(missing, name)}"
         if found.is_empty():
-            raise DataError(
-                f"none of its {frame.height:,} ids is among the records given; {advice}", _name(given)
-            )
-        log.warning(
-            "%s: %s of its %s ids are not among the records given, and teach nothing; %s",
-            _name(given), f"{missing.height:,}", f"{frame.height:,}", advice,
-        )  # fmt: skip
+            raise DataError(f"none of its {frame.height:,} ids is among the records given; {advice}", name)
+        share = f"{missing.height:,} of its {frame.height:,} ids"
+        log.warning("%s: %s are not among the records given, and teach nothing; %s", name, share, advice)
     return found
 
 

@@ -74,7 +74,7 @@ class Features:
 
     def _rows(self, records: Rows) -> Rows:
         fields = self.present.shape[1]
-        return np.add.outer(records * fields, np.arange(fields)).reshape(-1).astype(np.intp)
+        return np.ravel(records[:, None] * fields + np.arange(fields))
 
 
 @dataclass(frozen=True)
@@ -86,20 +86,11 @@ class Featuriser:
     topics: Topics
 
     def __call__(self, terms: Mapping[str, Terms], records: int) -> Features:
-        features = _weigh_all(self.recipe, terms, records, self.vocabulary)[1]
-        return self._with_topics(features)
+        return _with_topics(_weigh_all(self.recipe, terms, records, self.vocabulary)[1], self.topics)
 
     def subject(self, features: Features, records: Rows) -> sparse.csr_array:
         """What each of these records is about."""
         return features.by_record(records, self.vocabulary.width(len(self.recipe.subject)))
-
-    def _with_topics(self, features: Features) -> Features:
-        matrix, step = features.matrix, _BATCH * features.present.shape[1]
-        starts = range(0, matrix.shape[0] + 1, step)
-        located = np.concatenate(
-            list(map_shards(lambda start: self.topics.locate(matrix[start : start + step]), starts))
-        )
-        return replace(features, topics=located.reshape(*features.present.shape, located.shape[1]))
 
 
 def batches(rows: Rows) -> list[Rows]:
@@ -109,16 +100,15 @@ def batches(rows: Rows) -> list[Rows]:
 
 def read_columns(records: pl.DataFrame, recipe: Recipe) -> dict[str, Terms]:
     columns = records.select(recipe.columns).get_columns()
-    return dict(
-        zip(recipe.columns, map_shards(partial(read_terms, plain=recipe.plain), columns), strict=True)
-    )
+    terms = map_shards(partial(read_terms, plain=recipe.plain), columns)
+    return dict(zip(recipe.columns, terms, strict=True))
 
 
 def learn_features(recipe: Recipe, terms: Mapping[str, Terms], records: int) -> tuple[Featuriser, Features]:
     vocabulary, features = _weigh_all(recipe, terms, records)
     sample = features.draw(features.present.sum(axis=1) > 0, _TOPIC_SAMPLE if recipe.topics else 0)
     featuriser = Featuriser(recipe, vocabulary, find_topics(features.by_record(sample), recipe.topics))
-    return featuriser, featuriser._with_topics(features)
+    return featuriser, _with_topics(features, featuriser.topics)
 
 
 def _weigh_all(
@@ -141,11 +131,16 @@ def _weigh_all(
     present = np.zeros((records, len(recipe.fields)), bool)
     for field, names in enumerate(recipe.fields.values()):
         for name in names:
-            present[:, field] |= (
-                np.diff(np.searchsorted(terms[name].records, np.arange(records + 1, dtype=np.int32))) > 0
-            )
+            present[terms[name].records, field] = True
     features = Features(matrix, present, np.empty(0, np.float32), lots)
     return known or Vocabulary(keys, frequencies, records), features
+
+
+def _with_topics(features: Features, topics: Topics) -> Features:
+    matrix, step = features.matrix, _BATCH * features.present.shape[1]
+    slices = (matrix[start : start + step] for start in range(0, matrix.shape[0] + 1, step))
+    located = np.concatenate(list(map_shards(topics.locate, slices)))
+    return replace(features, topics=located.reshape(*features.present.shape, located.shape[1]))
 
 
 def _in_space(space: int, keys: Keys) -> NDArray[np.uint64]:
@@ -156,9 +151,8 @@ def _lots(blocks: list[Block], fields: int) -> NDArray[np.uint64]:
     """From how common a record's terms are, not which they are, so renumbering features changes nothing."""
     sums = np.zeros(blocks[0].matrix.shape[0], np.uint64)
     for block in blocks:
-        np.add.at(
-            sums, block.matrix.indices, np.repeat(_scramble(block.frequencies), np.diff(block.matrix.indptr))
-        )
+        marks = np.repeat(_scramble(block.frequencies), np.diff(block.matrix.indptr))
+        np.add.at(sums, block.matrix.indices, marks)
     return _scramble(sums.reshape(-1, fields).sum(axis=1))
 
 

@@ -84,7 +84,7 @@ class Learner:
         """The presets say yes above 0. The default's cut is the one that does best on held-out records.
 
         Recall squared over the number of hits is proportional to precision times recall, even where
-        relevant records hide among the unlabelled (Lee and Liu 2003).
+        relevant records hide among the unlabelled.
         """
         sides = [self._features.draw(side) for side in (labels == POSITIVE, _is_background(labels))]
         if self.method != "default" or min(map(len, sides)) < _THRESHOLD_FOLDS:

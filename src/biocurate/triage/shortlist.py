@@ -9,19 +9,25 @@ from biocurate.formats.id_lists import pick
 from biocurate.formats.repeats import resolve_repeats
 from biocurate.triage.model import TriageModel
 from biocurate.triage.ranking import best_first
-from biocurate.triage.universe import Universe
+from biocurate.triage.universe import UNIVERSE_COLUMNS, Universe
 
 log = logging.getLogger(__name__)
 
-IDENTITY_COLUMNS = ("pmid", "pmcid", "doi", "secondary_ids", "version", "deleted")
+_IDENTITY = ("pmid", "pmcid", "doi", "secondary_ids", "version", "deleted")
 _OUT = float("-inf")
 _RESERVE = 50_000  # runners-up, to take the places of records that later files revise or delete
+
+
+def columns_for(model: TriageModel) -> list[str]:
+    """What `score_block` reads."""
+    read = model.featuriser.recipe.columns
+    return sorted({"id", "word_counts", "interpro", *_IDENTITY, *UNIVERSE_COLUMNS, *read})
 
 
 def score_block(model: TriageModel, universe: Universe, records: pl.DataFrame) -> pl.DataFrame:
     """A row for each record. Those out of the running stay, since they may replace an earlier version."""
     running = universe.holds(records) & ~records["deleted"]
-    identity = records.select("id", *(name for name in IDENTITY_COLUMNS if name in records.columns))
+    identity = records.select("id", *(name for name in _IDENTITY if name in records.columns))
     described = model.apply(records.filter(running)).drop("id").with_columns(row=running.arg_true())
     rows = identity.with_row_index("row").join(described, on="row", how="left", maintain_order="left")
     return rows.drop("row").with_columns(pl.col("score").fill_null(_OUT))
@@ -44,7 +50,7 @@ def shortlist(blocks: Iterable[pl.DataFrame], top: int, labelled: pl.DataFrame) 
         log.warning(
             "only %d are listed: too many of the best were repeated or deleted; raise --top", rows.height
         )
-    return best_first(rows.drop(IDENTITY_COLUMNS, strict=False)).head(top)
+    return best_first(rows.drop(_IDENTITY, strict=False)).head(top)
 
 
 def _prune(rows: pl.DataFrame, room: int, floor: float) -> tuple[pl.DataFrame, float]:

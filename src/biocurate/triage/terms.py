@@ -62,9 +62,8 @@ class Terms:
     def of(self, records: NDArray[np.intp]) -> tuple[NDArray[np.intp], Indices]:
         """The occurrences in `records`: whose each is, by its place among them, and its code."""
         starts, ends = (np.searchsorted(self.records, records.astype(np.int32) + after) for after in (0, 1))
-        return np.repeat(np.arange(len(records)), ends - starts), self.codes.take(
-            _ranges(ends, ends - starts)
-        )
+        lengths = ends - starts
+        return np.repeat(np.arange(len(records)), lengths), self.codes.take(_ranges(ends, lengths))
 
     def only_telling(self) -> "Terms":
         return self[np.flatnonzero(self.telling.take(self.codes))]
