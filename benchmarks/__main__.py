@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
@@ -24,11 +24,13 @@ class Timing(NamedTuple):
     megabytes: float
 
 
-def run(words: list[object]) -> Timing:
-    """Time a Python module. A peer prints the seconds that count; ours is timed whole, start-up included."""
+def run(words: Sequence[object]) -> Timing:
+    """Time a biocurate command whole, start-up included, or a module here that prints its own seconds."""
+    times_itself = str(words[0]).startswith("benchmarks.")
+    command = [sys.executable, "-m", *([] if times_itself else ["biocurate"]), *map(str, words)]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start, peak = perf_counter(), 0
-        process = psutil.Popen([sys.executable, "-m", *map(str, words)], stdout=output, stderr=errors)
+        process = psutil.Popen(command, stdout=output, stderr=errors)
         while process.poll() is None:
             try:
                 peak = max(peak, process.memory_info().rss)
@@ -40,18 +42,18 @@ def run(words: list[object]) -> Timing:
         errors.seek(0)
         if process.returncode:
             raise subprocess.SubprocessError(f"{words} failed:\n{errors.read().decode()}")
-        return Timing(seconds if words[0] == "biocurate" else float(output.readlines()[-1]), peak / 10**6)
+        return Timing(float(output.readlines()[-1]) if times_itself else seconds, peak / 10**6)
 
 
 def row(case: Case, repeats: int) -> Iterator[str]:
-    commands = [["biocurate", *case.ours], *([case.theirs] if case.theirs else [])]
+    commands = [words for words in (case.ours, case.theirs) if words]
     # Turn about, so that a busy moment of the machine falls on both.
     turns = [[run(command) for command in commands] for _ in range(repeats)]
     ours, *theirs = (min(timings) for timings in zip(*turns, strict=True))
-    yield from (case.work, f"{ours.seconds:.2f} s", f"{ours.megabytes:,.0f} MB", case.peer)
+    yield from (case.work, f"{ours.seconds:#.3g} s", f"{ours.megabytes:,.0f} MB", case.peer)
     for peer in theirs:
         yield from (
-            f"{peer.seconds:.2f} s",
+            f"{peer.seconds:#.3g} s",
             f"{peer.megabytes:,.0f} MB",
             f"{peer.seconds / ours.seconds:.1f}x",
         )

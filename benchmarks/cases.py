@@ -48,12 +48,18 @@ def against_peers(inputs: Inputs) -> Iterator[Case]:
         ("200 MB UniProt XML", xml),
         ("6.2 million proteins, one gzip file", inputs.simulated(6_200_000)),
     ):
-        converting = ["biocurate", "convert", path, "-o", table]
+        converting = ["convert", path, "-o", table]
         yield Case(f"annotate, {work}", ["annotate", path, "-o", calls], "our convert", converting)
 
     pool, known = inputs.papers()
     ranking = ["triage", "rank", pool, "--positives", known]
     yield Case("triage rank, 50,000 papers", ranking, "ASReview", peer("asreview", pool, known))
+    yield Case(
+        "decision and next card, 100,000 candidates, 95th percentile",
+        ["benchmarks.review_latency"],
+        "ASReview",
+        peer("asreview_decision", 100_000),
+    )
     yield Case("--help", ["--help"])
     yield Case("one genome, annotate", ["annotate", *GENOME])
     yield Case(

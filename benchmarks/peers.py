@@ -9,6 +9,7 @@ import json
 import sys
 from collections import defaultdict, deque
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 
@@ -77,6 +78,34 @@ def asreview(candidates, positives):
     cycle.fit(features, labels)
     cycle.rank(features)
     return perf_counter() - start
+
+
+def asreview_decision(candidates):
+    """The 95th percentile of ASReview's database calls for a decision and the next record.
+
+    No web server and no retraining run beside them.
+    """
+    import numpy as np
+    import pandas as pd
+    from asreview import Project
+
+    count, seconds = int(candidates), []
+    with TemporaryDirectory() as folder:
+        papers = Path(folder, "papers.csv")
+        titles = [f"Paper {number}" for number in range(count)]
+        pd.DataFrame({"title": titles, "abstract": titles}).to_csv(papers, index=False)
+        project = Project.create(Path(folder, "project"))
+        project.add_dataset(papers)
+        with project.db as db:
+            db.add_last_ranking(np.arange(count), "svm", "max", "balanced", "tfidf", 2)
+            shown = int(db.query_top_ranked()["record_id"].iloc[0])
+            for number in range(100):
+                start = perf_counter()
+                db.label_record(shown, number % 2)
+                shown = int(db.query_top_ranked()["record_id"].iloc[0])
+                db.input.get_records(shown)
+                seconds.append(perf_counter() - start)
+    return np.percentile(seconds, 95)
 
 
 if __name__ == "__main__":

@@ -70,4 +70,5 @@ def review_latency(candidates: int = 100_000) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(review_latency())
+    timings = review_latency()
+    print(timings, timings["p95_ms"] / 1000, sep="\n")  # the runner reads the last line
