@@ -6,12 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from biocurate.api import triage
 from biocurate.errors import DataError
 from biocurate.triage.learner import HELD_OUT, METHODS, NEGATIVE, POSITIVE, UNLABELLED, Learner
-from biocurate.triage.ranking import rank
 from tests.triage.invented import TOPIC, found_first, papers, proteins
 
 KNOWN, POOL = papers("k", 30), papers("c", 40, 260)
+
+
+def rank(candidates, positives, negatives=(), method="default"):
+    return triage.rank(candidates, positives=positives, negatives=negatives, method=method)
 
 
 @pytest.mark.parametrize("method", METHODS)

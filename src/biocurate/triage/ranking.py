@@ -14,18 +14,8 @@ from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels
 log = logging.getLogger(__name__)
 
 
-def rank(
-    candidates: pl.DataFrame,
-    positives: pl.DataFrame,
-    negatives: pl.DataFrame | None = None,
-    *,
-    method: str = "default",
-) -> pl.DataFrame:
-    """The candidates that are not already labelled, best first."""
-    return rank_unlabelled(*combine(candidates, positives, negatives), method)
-
-
 def rank_unlabelled(records: pl.DataFrame, labels: Labels, method: str) -> pl.DataFrame:
+    """The records that have no label, described, best first."""
     fit = fit_once(records, labels, method)
     return best_first(fit.learner.describe(fit, np.flatnonzero(labels == UNLABELLED)))
 
@@ -47,7 +37,7 @@ def best_first(described: pl.DataFrame) -> pl.DataFrame:
 
 
 def combine(
-    candidates: pl.DataFrame, positives: pl.DataFrame | None = None, negatives: pl.DataFrame | None = None
+    candidates: pl.DataFrame, positives: pl.DataFrame, negatives: pl.DataFrame
 ) -> tuple[pl.DataFrame, Labels]:
     """One row and one label for each distinct record. One that is given both ways counts as a positive."""
     table = table_of(candidates)
@@ -58,7 +48,6 @@ def combine(
             pl.lit(name == group or None, pl.Boolean).alias(name) for name in groups
         )
         for group, frame in groups.items()
-        if frame is not None
     )
     records = resolve_repeats(pl.concat(marked), quiet=True)
     offered, rejected, accepted = (records[name].is_not_null().to_numpy() for name in groups)
