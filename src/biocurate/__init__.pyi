@@ -20,6 +20,7 @@ from .api.project import init_project as init_project
 from .api.project import label_items as label_items
 from .api.project import project_status as project_status
 from .api.project import update_project as update_project
+from .api.review import open_review as open_review
 from .api.show import diff_rules as diff_rules
 from .api.show import list_rules as list_rules
 from .api.show import show_rules as show_rules
