@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from biocurate.annotation.steps import Reason
-from biocurate.api.learn import learn
+from biocurate.api.learn import learn_rules
 from biocurate.api.pathways import pathways
 from biocurate.formats.reading import read
 from biocurate.vocab.hierarchy import split_pathway
@@ -29,7 +29,9 @@ GENOMES = {
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     reviewed = read(DATA / "proteins" / "swissprot_prokaryotes.tsv.gz")
-    model = learn(reviewed.filter(~pl.any_horizontal(*map(pl.col("lineage_ids").list.contains, HELD_OUT))))
+    model = learn_rules(
+        reviewed.filter(~pl.any_horizontal(*map(pl.col("lineage_ids").list.contains, HELD_OUT)))
+    )
     print("genome\tknown steps\tfound\tunknown\twrongly not detected\tall not detected")
     for file, taxon in GENOMES.items():
         proteins = read(DATA / file)

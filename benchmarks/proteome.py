@@ -25,7 +25,7 @@ if __name__ == "__main__":
     print("|---" * 4 + "|")
     for name, genera in (("Shigella", [SHIGELLA]), ("Shigella and Escherichia", [SHIGELLA, ESCHERICHIA])):
         training = table.filter(pl.col("lineage_ids").list.set_intersection(genera).list.len() == 0)
-        model = biocurate.learn(training, min_score=biocurate.load_model().min_score)
+        model = biocurate.learn_rules(training, min_score=biocurate.load_model().min_score)
         for least in (model.min_score, 0.85):
             calls = biocurate.annotate(
                 test.select("id", "taxon_id", "interpro"), model=model, min_score=least

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import biocurate
-from biocurate.api.evaluate import evaluate
-from biocurate.api.learn import learn
+from biocurate.api.evaluate import evaluate_rules
+from biocurate.api.learn import learn_rules
 from biocurate.formats.model_json import write_model
 
 # A sample gives well-known families few witnesses, and so scores them lower than all of Swiss-Prot would.
@@ -25,9 +25,9 @@ NOTES = [
 ]
 
 if __name__ == "__main__":
-    model = learn(sys.argv[1], target=("pathway", "ec"), min_score=MIN_SCORE)
+    model = learn_rules(sys.argv[1], target=("pathway", "ec"), min_score=MIN_SCORE)
     pathways, enzymes = (
-        evaluate(sys.argv[1], target=target, min_score=MIN_SCORE) for target in ("pathway", "ec")
+        evaluate_rules(sys.argv[1], target=target, min_score=MIN_SCORE) for target in ("pathway", "ec")
     )
     results = {"pathway": pathways.methods[0], "pathway from EC": pathways.from_ec, "ec": enzymes.methods[0]}
     scores = {

@@ -4,14 +4,14 @@ from .api.compare import compare_rules as compare_rules
 from .api.convert import convert as convert
 from .api.convert import convert_to as convert_to
 from .api.demo import demo as demo
-from .api.evaluate import evaluate as evaluate
+from .api.evaluate import evaluate_rules as evaluate_rules
 from .api.explain import explain as explain
 from .api.fetch import fetch_europepmc as fetch_europepmc
 from .api.fetch import fetch_pubmed as fetch_pubmed
 from .api.fetch import fetch_tcdb as fetch_tcdb
 from .api.fetch import fetch_uniprot as fetch_uniprot
 from .api.fetch import fetch_vocabulary as fetch_vocabulary
-from .api.learn import learn as learn
+from .api.learn import learn_rules as learn_rules
 from .api.models import load_model as load_model
 from .api.pathways import pathways as pathways
 from .api.project import add_to_project as add_to_project

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from biocurate.api.learn import learn
+from biocurate.api.learn import learn_rules
 from biocurate.errors import DataError
 from biocurate.mining.arba import mine_arba
 from biocurate.mining.settings import Settings
@@ -63,20 +63,20 @@ def test_a_model_is_printed_with_the_figures_of_table_6(cli, tmp_path):
         family(["IPR029069"], [GLYCOLYSIS], ["561"]),
     ).select("reviewed", "interpro", "pathways", "taxon_id")
     rows = kinds[[0] * 32 + [1] + [2] * (96_280 - 33)].with_columns(id=pl.int_range(pl.len()).cast(pl.String))
-    model = learn(rows, method="arba", output=tmp_path / "model.json")
+    model = learn_rules(rows, method="arba", output=tmp_path / "model.json")
     assert next(iter(clauses(model, STEP_1))) == "IPR022829"
     assert "1.392712" in cli("rules", "show", tmp_path / "model.json").out
 
 
 def test_proteins_without_a_pathway_take_no_part():
     entries = table(family([A], [STEP_1]), family([A]), family([B], [GLYCOLYSIS]))
-    (clause,) = clauses(learn(entries, method="arba", min_support=6), STEP_1).values()
+    (clause,) = clauses(learn_rules(entries, method="arba", min_support=6), STEP_1).values()
     assert (str(clause), clause.support, clause.confidence, clause.lift) == (A, 6, 1, 2)
 
 
 def test_the_default_support_is_twenty():
     entries = table(family([A], [STEP_1], ["561"] * 20), family([B], [GLYCOLYSIS], ["561"] * 19))
-    assert [rule.annotations[0].value for rule in learn(entries, method="arba").rules] == [STEP_1]
+    assert [rule.annotations[0].value for rule in learn_rules(entries, method="arba").rules] == [STEP_1]
 
 
 def test_only_the_papers_evidence_counts_and_the_rest_is_counted(caplog):
@@ -87,9 +87,9 @@ def test_only_the_papers_evidence_counts_and_the_rest_is_counted(caplog):
         family(["IPR900009"], [GLYCOLYSIS], evidence=tagged(GLYCOLYSIS, "ECO:0000269")),
     )
     with caplog.at_level("INFO"):
-        assert set(clauses(learn(entries, method="arba", min_support=2), STEP_1)) == {A}
+        assert set(clauses(learn_rules(entries, method="arba", min_support=2), STEP_1)) == {A}
     assert "left out 13 pathway annotations for their evidence (7 have no evidence code)" in caplog.text
-    chosen = learn(entries, method="arba", min_support=2, evidence="ECO:0000312,untagged,269")
+    chosen = learn_rules(entries, method="arba", min_support=2, evidence="ECO:0000312,untagged,269")
     assert set(clauses(chosen, STEP_1)) == {B, C}
     with pytest.raises(DataError, match="widen --evidence"):
-        learn(entries, method="arba", evidence="ECO:0000250")
+        learn_rules(entries, method="arba", evidence="ECO:0000250")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from biocurate.api.learn import learn
+from biocurate.api.learn import learn_rules
 from biocurate.matching import Matcher
 from biocurate.vocab.taxonomy import Taxonomy
 from tests.mining.entries import (
@@ -27,7 +27,7 @@ GAPDH, E4PDH = "IPR020831", "IPR006422"  # a family, and a subfamily with anothe
 
 
 def test_a_dozen_proteins_give_sensible_rules():
-    model = learn(
+    model = learn_rules(
         table(
             family([A, C], [STEP_1], BACTERIA[:4]),
             family([B, C], [GLYCOLYSIS], BACTERIA[2:6]),
@@ -42,13 +42,13 @@ def test_a_dozen_proteins_give_sensible_rules():
 
 
 def test_one_genus_is_enough_but_the_scores_are_said_to_be_untested(caplog):
-    model = learn(table(family([A], [STEP_1], ["561"] * 3), family([B], [GLYCOLYSIS], ["561"])))
+    model = learn_rules(table(family([A], [STEP_1], ["561"] * 3), family([B], [GLYCOLYSIS], ["561"])))
     assert list(calls(model, [A, B])) == [STEP_1]
     assert "too few genera" in caplog.text
 
 
 def test_reviewed_proteins_without_the_pathway_count_against_a_rule():
-    assert calls(learn(table(family([A], [STEP_1]), family([A], genera=BACTERIA[6:]))), [A]) == {}
+    assert calls(learn_rules(table(family([A], [STEP_1]), family([A], genera=BACTERIA[6:]))), [A]) == {}
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_reviewed_proteins_without_the_pathway_count_against_a_rule():
     ],
 )
 def test_some_proteins_neither_support_nor_oppose(excuse):
-    model = learn(table(family([A], [STEP_1]), family([A], genera=BACTERIA[6:], **excuse)))
+    model = learn_rules(table(family([A], [STEP_1]), family([A], genera=BACTERIA[6:], **excuse)))
     clause = clauses(model, STEP_1)[A]
     assert (clause.support, clause.confidence) == (6, 1)
     assert STEP_1 in calls(model, [A])
@@ -72,55 +72,59 @@ def test_nothing_is_learned_from_unreviewed_entries_or_automatic_evidence():
         family([B], [GLYCOLYSIS], reviewed=False),
         family([C], [GLYCOLYSIS], evidence=tagged(GLYCOLYSIS, "ECO:0000256")),
     )
-    assert clauses(learn(entries), GLYCOLYSIS) == {}
-    assert set(clauses(learn(entries, unreviewed=True, evidence="any"), GLYCOLYSIS)) == {B, C}
+    assert clauses(learn_rules(entries), GLYCOLYSIS) == {}
+    assert set(clauses(learn_rules(entries, unreviewed=True, evidence="any"), GLYCOLYSIS)) == {B, C}
 
 
 def test_a_hundred_strains_weigh_less_than_five_genera():
-    model = learn(table(family([A], [STEP_1], ["562"] * 100), family([B], [GLYCOLYSIS], BACTERIA[1:6])))
+    model = learn_rules(table(family([A], [STEP_1], ["562"] * 100), family([B], [GLYCOLYSIS], BACTERIA[1:6])))
     assert clauses(model, STEP_1)[A].score < clauses(model, GLYCOLYSIS)[B].score
 
 
 def test_equally_safe_alternatives_are_kept_for_partial_scans():
-    assert set(clauses(learn(table(family([A, B], [STEP_1]), family([C]))), STEP_1)) == {A, B}
+    assert set(clauses(learn_rules(table(family([A, B], [STEP_1]), family([C]))), STEP_1)) == {A, B}
 
 
 def test_two_signatures_are_required_where_neither_is_enough():
-    model = learn(table(family([A, B], [STEP_1]), family([A, C]), family([B, D]), family([A]), family([B])))
+    model = learn_rules(
+        table(family([A, B], [STEP_1]), family([A, C]), family([B, D]), family([A]), family([B]))
+    )
     assert set(clauses(model, STEP_1)) == {f"{A} {B}"}
 
 
 def test_a_taxon_separates_a_family_that_has_two_jobs():
-    model = learn(table(family([A], [STEP_1], BACTERIA[:5]), family([A], [GLYCOLYSIS], ARCHAEA)))
+    model = learn_rules(table(family([A], [STEP_1], BACTERIA[:5]), family([A], [GLYCOLYSIS], ARCHAEA)))
     assert list(calls(model, [A], "1142")) == [STEP_1]
     assert list(calls(model, [A], "2190")) == [GLYCOLYSIS]
     assert calls(model, [A], None) == {}
 
 
 def test_a_sibling_family_is_forbidden():
-    model = learn(table(family([GAPDH], [GLYCOLYSIS], BACTERIA), family([GAPDH, E4PDH], [STEP_1])))
+    model = learn_rules(table(family([GAPDH], [GLYCOLYSIS], BACTERIA), family([GAPDH, E4PDH], [STEP_1])))
     assert f"{GAPDH} !{E4PDH}" in clauses(model, GLYCOLYSIS)
     assert list(calls(model, [GAPDH, E4PDH])) == [STEP_1]
     assert model.names[E4PDH].startswith("D-erythrose")
 
 
 def test_the_route_is_called_where_the_step_is_unclear():
-    model = learn(table(family([A], [STEP_1]), family([A, B], [STEP_2]), family([A], [STEP_2], BACTERIA[6:])))
+    model = learn_rules(
+        table(family([A], [STEP_1]), family([A, B], [STEP_2]), family([A], [STEP_2], BACTERIA[6:]))
+    )
     assert list(calls(model, [A])) == [ROUTE]
     assert list(calls(model, [A, B])) == [STEP_2]
 
 
 def test_support_and_confidence_can_be_demanded():
     entries = table(family([A], [STEP_1], BACTERIA), family([A], genera=["1142"]), family([B], [GLYCOLYSIS]))
-    assert A in clauses(learn(entries, min_support=7), STEP_1)
-    assert clauses(learn(entries, min_support=7), GLYCOLYSIS) == {}
-    assert A not in clauses(learn(entries, min_confidence=1), STEP_1)
-    assert clauses(learn(entries), STEP_1)[A].counter_examples == ("P00012",)
+    assert A in clauses(learn_rules(entries, min_support=7), STEP_1)
+    assert clauses(learn_rules(entries, min_support=7), GLYCOLYSIS) == {}
+    assert A not in clauses(learn_rules(entries, min_confidence=1), STEP_1)
+    assert clauses(learn_rules(entries), STEP_1)[A].counter_examples == ("P00012",)
 
 
 def test_ec_numbers_are_learned_with_their_hierarchy():
     entries = table(family([A], ec=["2.7.1.1"]), family([A, B], ec=["2.7.1.2"]), family([C], ec=["1.1.1.1"]))
-    model = learn(entries, target="ec")
+    model = learn_rules(entries, target="ec")
     assert list(calls(model, [A], kind="ec")) == ["2.7.1.-"]
     assert list(calls(model, [A, B], kind="ec")) == ["2.7.1.2"]
 
@@ -132,14 +136,16 @@ def test_go_terms_are_learned_with_their_hierarchy(tmp_path):
     entries = table(
         family([A, B], go=["GO:0000002"]), family([A, C], go=["GO:0000003"]), family([A], go=["GO:0000001"])
     )
-    model = learn(entries, target="go", vocab=tmp_path)
+    model = learn_rules(entries, target="go", vocab=tmp_path)
     assert list(calls(model, [A], kind="go")) == ["GO:0000001"]
     assert list(calls(model, [A, B], kind="go")) == ["GO:0000002"]
     assert model.names["GO:0000002"] == "term 2"
 
 
 def test_ec_numbers_give_pathways_to_proteins_without_signatures():
-    model = learn(table(family([A], [STEP_1], ec=["4.1.3.27"]), family([B], [GLYCOLYSIS], ec=["2.7.1.-"])))
+    model = learn_rules(
+        table(family([A], [STEP_1], ec=["4.1.3.27"]), family([B], [GLYCOLYSIS], ec=["2.7.1.-"]))
+    )
     assert [str(clause) for rule in model.ec_rules for clause in rule.clauses] == ["ec:4.1.3.27"]
     assert list(calls(model, [], ec=["4.1.3.27"], origin="prokka")) == [STEP_1]
 
@@ -159,7 +165,7 @@ def test_an_ands_figures_are_what_the_matcher_finds(families):
     entries = table(
         family([A], [STEP_1], ["561"]), *(family(sorted(a), sorted(b), c) for a, b, c in families)
     )
-    model = learn(entries)
+    model = learn_rules(entries)
     hits = Matcher(model.rules).match(Taxonomy().place(entries))
     for r, rule in enumerate(model.rules):
         for c, clause in enumerate(rule.clauses):
@@ -176,5 +182,5 @@ def test_within_one_genus_a_signature_that_misleads_on_held_out_sets_is_not_trus
         for pair in range(40)
         for side in range(2)
     ]
-    assert calls(learn(table(*pairs[:1])), ["IPR920000"])
-    assert not calls(learn(table(*pairs)), ["IPR920000"])
+    assert calls(learn_rules(table(*pairs[:1])), ["IPR920000"])
+    assert not calls(learn_rules(table(*pairs)), ["IPR920000"])

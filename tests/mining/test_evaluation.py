@@ -4,7 +4,7 @@ from zlib import crc32
 import polars as pl
 import pytest
 
-from biocurate.api.evaluate import evaluate
+from biocurate.api.evaluate import evaluate_rules
 from biocurate.errors import DataError
 from biocurate.mining.results import Confusion
 from tests.mining.entries import BACTERIA, GLYCOLYSIS, ROUTE, STEP_1, STEP_2, A, B, C, family, table
@@ -13,13 +13,13 @@ FOLD = {id: crc32(id.encode()) % 5 for id in BACTERIA}
 
 
 def lookup(*families, **options):
-    return evaluate(table(*families), method="lookup", **options).methods[0]
+    return evaluate_rules(table(*families), method="lookup", **options).methods[0]
 
 
 def test_a_label_that_only_one_fold_has_is_never_found():
     together = [id for id in BACTERIA if FOLD[id] == FOLD["561"]]
     entries = table(family([A], [STEP_1], BACTERIA), family([B], [GLYCOLYSIS], together * 3))
-    for result in evaluate(entries, method="default,arba", min_support=2).methods:
+    for result in evaluate_rules(entries, method="default,arba", min_support=2).methods:
         recall = dict(result.annotations.select("annotation", "recall").rows())
         assert recall == {STEP_1: 1, GLYCOLYSIS: 0}
 
@@ -58,7 +58,7 @@ def test_the_papers_protocol_counts_pairs_of_annotated_proteins_and_common_pathw
 @pytest.mark.parametrize(("protocol", "cause"), [("genus", "one fold"), ("paper", "20 proteins")])
 def test_too_little_data_is_explained(protocol, cause):
     with pytest.raises(DataError, match=cause):
-        evaluate(table(family([A], [STEP_1], ["561"] * 3)), protocol=protocol)
+        evaluate_rules(table(family([A], [STEP_1], ["561"] * 3)), protocol=protocol)
 
 
 def test_the_command_gives_a_table_json_and_a_report(cli, tmp_path):
@@ -75,7 +75,7 @@ def test_the_command_gives_a_table_json_and_a_report(cli, tmp_path):
 
 def test_a_fold_may_leave_nothing_to_learn_from():
     entries = table(family([A], [STEP_1], ["561"] * 2, ec=["4.1.3.27"]), family([B], genera=BACTERIA))
-    result = evaluate(entries, method="default,arba", min_support=1)
+    result = evaluate_rules(entries, method="default,arba", min_support=1)
     assert [each.recall for each in result.methods] == [0, 0, 0]
 
 

@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from biocurate.api.annotate import annotate
-from biocurate.api.evaluate import evaluate
-from biocurate.api.learn import learn
+from biocurate.api.evaluate import evaluate_rules
+from biocurate.api.learn import learn_rules
 from biocurate.api.models import load_model
 
 
@@ -14,7 +14,7 @@ def prokaryotes(data):
 
 @pytest.fixture(scope="module")
 def evaluation(prokaryotes):
-    return evaluate(prokaryotes, method="default,arba")
+    return evaluate_rules(prokaryotes, method="default,arba")
 
 
 def test_the_default_learner_is_precise_and_calibrated_on_unseen_genera(evaluation):
@@ -39,7 +39,7 @@ def test_pathways_from_ec_numbers_are_precise(evaluation):
 
 def test_the_starter_is_what_learning_gives(prokaryotes):
     starter = load_model(None)
-    fresh = learn(prokaryotes, min_score=starter.min_score)
+    fresh = learn_rules(prokaryotes, min_score=starter.min_score)
     shipped, relearned = (
         set(annotate(prokaryotes, model=model).select("protein", "annotation").rows())
         for model in (starter, fresh)
@@ -55,6 +55,6 @@ def test_the_starter_annotates_a_genome(data):
 
 @pytest.mark.parametrize("target", ["keyword", "go"])
 def test_terms_are_learned_from_whole_entries(data, target):
-    model = learn(data / "proteins" / "ecoli.dat.gz", target=target, vocab=data / "vocab")
+    model = learn_rules(data / "proteins" / "ecoli.dat.gz", target=target, vocab=data / "vocab")
     assert len(model.rules) > 50
     assert model.broader

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from biocurate.api.learn import learn
+from biocurate.api.learn import learn_rules
 from biocurate.errors import DataError
 from tests.mining.entries import BACTERIA, GLYCOLYSIS, STEP_1, A, B, calls, clauses, family, table
 
@@ -15,8 +15,8 @@ def veto(protein, **columns):
 
 @METHODS
 def test_a_vetoed_training_protein_turns_from_supporter_to_counter_example(options):
-    assert STEP_1 in calls(learn(ENTRIES, **options), [A])
-    model = learn(ENTRIES, vetoes=veto("P00000"), **options)
+    assert STEP_1 in calls(learn_rules(ENTRIES, **options), [A])
+    model = learn_rules(ENTRIES, vetoes=veto("P00000"), **options)
     assert list(calls(model, [A, B], "561")) == [GLYCOLYSIS]
     assert model.about["training"]["vetoes"] == 1
 
@@ -26,7 +26,7 @@ def test_a_vetoed_training_protein_turns_from_supporter_to_counter_example(optio
     "known", [{"interpro": f"{A};{B}"}, {"matched": f"{A} !IPR900005|IPR900006 taxon:2"}]
 )
 def test_the_sheet_can_describe_a_protein_that_training_lacks(options, known):
-    model = learn(ENTRIES, vetoes=veto("gene_7", taxon_id="561", **known), **options)
+    model = learn_rules(ENTRIES, vetoes=veto("gene_7", taxon_id="561", **known), **options)
     assert list(calls(model, [A, B], "561")) == [GLYCOLYSIS]
 
 
@@ -34,18 +34,18 @@ def test_an_unreviewed_entry_can_describe_it_too():
     entries = pl.concat(
         [ENTRIES, table(family([A], genera=["561"], reviewed=False, id="Q1", secondary_ids=["Q0"]))]
     )
-    assert calls(learn(entries, vetoes=veto("Q0")), [A], "561") == {}
+    assert calls(learn_rules(entries, vetoes=veto("Q0")), [A], "561") == {}
 
 
 def test_a_veto_is_shown_as_a_counter_example():
     entries = table(family([A], [STEP_1], BACTERIA))
-    clause = clauses(learn(entries, vetoes=veto("gene_7", interpro=A)), STEP_1)[A]
+    clause = clauses(learn_rules(entries, vetoes=veto("gene_7", interpro=A)), STEP_1)[A]
     assert (clause.support, clause.counter_examples) == (13, ("gene_7",))
 
 
 def test_a_veto_of_a_subfamily_leaves_the_rest_of_the_family():
     gapdh, e4pdh = "IPR020831", "IPR006422"
-    model = learn(table(family([gapdh], [STEP_1])), vetoes=veto("gene_7", interpro=f"{gapdh} {e4pdh}"))
+    model = learn_rules(table(family([gapdh], [STEP_1])), vetoes=veto("gene_7", interpro=f"{gapdh} {e4pdh}"))
     assert list(calls(model, [gapdh])) == [STEP_1]
     assert calls(model, [gapdh, e4pdh]) == {}
 
@@ -64,16 +64,16 @@ def test_vetoes_that_cannot_be_used_are_named(cli, tmp_path):
 
 def test_a_sheet_without_annotations_is_refused():
     with pytest.raises(DataError, match="no column named annotation"):
-        learn(ENTRIES, vetoes=pl.DataFrame({"protein": ["P00000"]}))
+        learn_rules(ENTRIES, vetoes=pl.DataFrame({"protein": ["P00000"]}))
 
 
 def test_one_veto_does_not_undo_a_rule_with_very_many_witnesses_and_that_is_said(caplog):
     entries = table(*(family([A, f"IPR9100{number:02}"], [STEP_1], BACTERIA) for number in range(10)))
-    assert STEP_1 in calls(learn(entries, vetoes=veto("gene_7", interpro=A)), [A])
+    assert STEP_1 in calls(learn_rules(entries, vetoes=veto("gene_7", interpro=A)), [A])
     assert "1 of 1 vetoes (gene_7) are still called" in caplog.text
 
 
 @METHODS
 def test_vetoes_may_be_none_or_leave_no_supporter(options):
-    assert learn(ENTRIES, vetoes=veto("P00000").clear(), **options).rules
-    assert not learn(ENTRIES.head(1), vetoes=veto("P00000"), **options).rules
+    assert learn_rules(ENTRIES, vetoes=veto("P00000").clear(), **options).rules
+    assert not learn_rules(ENTRIES.head(1), vetoes=veto("P00000"), **options).rules

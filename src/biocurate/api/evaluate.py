@@ -12,7 +12,7 @@ from biocurate.mining.results import Evaluation
 from biocurate.mining.settings import METHODS, PROTOCOLS, TARGETS, Settings, choose, choose_one
 
 
-def evaluate(
+def evaluate_rules(
     inputs: Inputs,
     *,
     method: str | Iterable[str] = "default",
@@ -31,7 +31,7 @@ def evaluate(
 
     The "genus" protocol holds out whole genera and tests on all reviewed proteins. The "paper" protocol
     holds out random proteins, and tests only on those that have an annotation. `report` names an HTML file
-    to write. The other options are those of `learn`.
+    to write. The other options are those of `learn_rules`.
     """
     kind, protocol = choose_one("target", target, TARGETS), choose_one("protocol", protocol, PROTOCOLS)
     names = choose("method", method, METHODS)

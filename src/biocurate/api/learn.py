@@ -66,7 +66,7 @@ class Training:
         return cls(names, proteins, knowledge, described, count_usable(described, proteins, kinds, knowledge))
 
 
-def learn(
+def learn_rules(
     inputs: Inputs,
     *,
     method: str = "default",

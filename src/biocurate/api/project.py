@@ -131,7 +131,7 @@ def export_project(
     Args:
         queue: The undecided items instead, best first, ranked with every decision so far.
         history: Every decision and undo instead.
-        vetoes: The rejected annotation calls instead, for `learn`'s `vetoes`.
+        vetoes: The rejected annotation calls instead, for `learn_rules`'s `vetoes`.
         label: Only decisions with this label, or any of these.
         since: Only decisions made, or queued items added, on or after this day (UTC).
         kind: Only "papers", "proteins" or "calls".

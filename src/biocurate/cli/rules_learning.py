@@ -94,16 +94,16 @@ def _learning(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _learn(args: argparse.Namespace) -> None:
-    from biocurate.api.learn import learn
+    from biocurate.api.learn import learn_rules
 
-    learn(args.inputs, output=args.output, **_learning(args))
+    learn_rules(args.inputs, output=args.output, **_learning(args))
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    from biocurate.api.evaluate import evaluate
+    from biocurate.api.evaluate import evaluate_rules
     from biocurate.formats.writing import write_table
 
-    result = evaluate(args.inputs, protocol=args.protocol, report=args.report, **_learning(args))
+    result = evaluate_rules(args.inputs, protocol=args.protocol, report=args.report, **_learning(args))
     if args.output or not args.json:
         write_table(
             result.by_annotation() if args.by_annotation else result.summary(), args.output, args.format
