@@ -1,8 +1,9 @@
 """The one block reader: cuts any stream at record boundaries, for a format to turn into frames."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import polars as pl
 
@@ -12,6 +13,11 @@ from biocurate.tables import Table
 HEAD_BYTES = 2**18  # what a format is recognised by
 BLOCK_BYTES = 8 * 2**20
 MAX_RECORD_BYTES = 256 * 2**20
+WINDOW_BYTES = 2**19  # NumPy scans this much at a time, so that its work stays in the processor's cache
+
+# UniProt's servers end a failed download with this sentence, after answering "200 OK".
+FAILURE = b"Error encountered when "
+FAILED = "the server failed part-way (its error message is in the file); download it again"
 
 
 @dataclass(frozen=True)
@@ -64,23 +70,38 @@ def read_blocks(
     stream: BinaryIO, head: bytes, file: str, cut: Callable[[bytes], int] | None, size: int | None = None
 ) -> Iterator[Block]:
     """Cut `head`, and the rest of `stream` after it, into blocks of about `size` bytes."""
-    size = size or BLOCK_BYTES
-    data, line, first = head + stream.read(size), 1, True
-    # Reading as much again while no record ends keeps the time linear in the record's size.
-    while more := stream.read(size if cut and len(data) < 3 * size else len(data)):
-        end = cut(data) if cut else 0
+    rest, line, first = head, 1, True
+    while True:
+        # Reading half as much again while no record ends keeps the time linear in the record's size.
+        buffer = _read_after(rest, stream, max(size or BLOCK_BYTES, len(rest) // 2))
+        if not (more := stream.read(1)):
+            yield Block(buffer.getvalue(), file, line, first)
+            return
+        end = buffer.seek(cut(buffer.getvalue()) if cut else 0)
+        rest = buffer.read() + more
         if end:
-            block = Block(data[:end], file, line, first, last=False)
+            buffer.truncate(end)
+            block = Block(buffer.getvalue(), file, line, first, last=False)
             yield block
             line, first = line + _count_lines(block.data), False
-        elif len(data) > MAX_RECORD_BYTES:
+        elif len(rest) > MAX_RECORD_BYTES:
             what = "a record" if cut else "the file"
             raise DataError(f"{what} is over the limit of {MAX_RECORD_BYTES >> 20} MB", file, line)
-        data = b"".join((memoryview(data)[end:], more))
-    yield Block(data, file, line, first)
+
+
+def _read_after(start: bytes, stream: BinaryIO, size: int) -> io.BytesIO:
+    """`start` and `size` more bytes. Unlike bytes, a BytesIO is filled and shortened without a copy."""
+    buffer = io.BytesIO(bytes(len(start) + size))
+    buffer.write(start)
+    with buffer.getbuffer()[len(start) :] as room:
+        count = cast(io.BufferedIOBase, stream).readinto(room)
+    buffer.truncate(len(start) + count)
+    return buffer
 
 
 def _count_lines(data: bytes) -> int:
     import numpy as np  # nine times as fast as bytes.count; files of one block never import it
 
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    codes = np.frombuffer(data, np.uint8)
+    starts = range(0, len(codes), WINDOW_BYTES)
+    return sum(int(np.count_nonzero(codes[at : at + WINDOW_BYTES] == ord("\n"))) for at in starts)

@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 
 from biocurate.errors import DataError
-from biocurate.formats.blocks import Format
+from biocurate.formats.blocks import FAILURE, Format
 
 # Modules with a `detect(head)`, most distinctive first. They are imported one by one, as needed.
 _MODULES: tuple[str, ...] = (
@@ -39,6 +39,7 @@ _REFUSALS = {
     rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body|pre)\b": (
         "is a web page, not data: probably a server's error or login page; download it again"
     ),
+    rb"\s*" + FAILURE: "is a server's error message, not data; download it again",
     rb"(?s).{257}ustar *\0": "is a tar archive; unpack it and name the files in it",
     rb"%PDF-": "is a PDF; give the paper's PMID or DOI, or a reference manager's export",
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "is compressed twice; decompress it once",

@@ -12,6 +12,7 @@ from biocurate.formats.xml_text import attribute, cut_records, element, records,
 from biocurate.tables import PROTEINS
 
 _WANTED = "|".join([start_tag("signature|signature-library-release|entry|xref|go-xref"), element("model-ac")])
+_AROUND_PROTEINS = "<|[^<]+"  # a scan of DNA has its sequences and reading frames there
 
 
 def detect(head: bytes) -> Format | None:
@@ -25,7 +26,7 @@ def detect(head: bytes) -> Format | None:
 
 def _parse(root: str, block: Block, columns: Sequence[str]) -> pl.DataFrame:
     tag = pl.col("tag")
-    tags = unnest(records(block, root, "protein").str.extract_all(_WANTED), "tag")
+    tags = unnest(records(block, root, "protein", beside=_AROUND_PROTEINS).str.extract_all(_WANTED), "tag")
 
     def named(name: str) -> pl.Expr:
         return tag.str.contains(rf"\A<{name}[ \t\r\n/>]")

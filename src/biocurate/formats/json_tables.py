@@ -1,6 +1,5 @@
 """Papers or proteins as JSON objects: one a line, or all in one array."""
 
-import io
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -16,8 +15,7 @@ from biocurate.formats.sheets import LINE, block_text
 from biocurate.tables import EVIDENCE, Table
 
 _KEY = r'"[^"\\]{1,80}"\s*:(?:\s*(?:null|\[\s*\{?))?'
-_SINGLE, _LIST, _OBJECTS = ":", "[", "{"  # what a match of _KEY ends with
-_SCALAR = r'"(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*'
+_LIST, _OBJECTS = "[", "{"  # what a match of _KEY may end with
 _STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|NaN')
 _SAFE_BRACKETS = 500  # Polars parses by recursion, so a line with more is first checked for its depth
 _NAMED_OBJECTS = pl.List(pl.Struct({"name": pl.String}))  # how some services list authors
@@ -67,7 +65,7 @@ def _json_text(block: Block) -> str:
 
 
 def _keys(texts: pl.Series) -> dict[str, set[str]]:
-    """Every key, at any depth, with the kinds of value that it has: _SINGLE, _LIST, _OBJECTS or null."""
+    """Every key, at any depth, with the kinds of value that it has: _LIST, _OBJECTS or others."""
     kinds: dict[str, set[str]] = {}
     for found in texts.str.extract_all(_KEY).explode().drop_nulls().unique(maintain_order=True):
         kinds.setdefault(found.split('"')[1], set()).add(found.rstrip()[-1])
@@ -89,21 +87,23 @@ def _records(table: Table, lines: pl.DataFrame, file: str, wanted: Sequence[str]
     _check(lines.filter(is_deep | ~_TEXT.str.starts_with("{") | ~_TEXT.str.ends_with("}")), file)
     texts, line = lines["text"], lines[LINE][0]
     first = load_json(texts[0], file, line or 1)
-    # Any line may have more keys than the first, unless that has them all.
-    keys = _keys(texts.head(1) if table.schema.keys() <= first.keys() else texts)
+    # Any line may have more keys than the first, or lists where it has none, unless that is one of ours.
+    is_ours = all(
+        name in first and isinstance(first[name], list) == dtype.is_nested()
+        for name, dtype in table.schema.items()
+    )
+    keys = _keys(texts.head(1) if is_ours else texts)
     keys = {key: kinds for key, kinds in keys.items() if is_known(key)}
     require_columns(keys or first, file, line, table)
-    for key, kinds in keys.items():
-        if {_SINGLE, _LIST} <= kinds:
-            texts = texts.str.replace_all(rf'("{pl.escape_regex(key)}"\s*:)\s*({_SCALAR})', "$1[$2]")
     try:
         types = {key: _read_type(key, kinds) for key, kinds in keys.items()}
-        cells = pl.read_ndjson(io.BytesIO(texts.str.join("\n").cast(pl.Binary).item()), schema=types)
-        cells = cells.with_columns(pl.col(_NAMED_OBJECTS).list.eval(pl.element().struct["name"]), lines[LINE])
+        cells = texts.str.json_decode(pl.Struct(types)).struct.unnest()
+        cells = cells.with_columns(pl.col(_NAMED_OBJECTS).list.eval(pl.element().struct["name"]))
+        cells = cells.hstack([lines[LINE]])  # fails if a line held several objects
     except pl.exceptions.PolarsError as error:
         _check(lines, file)
         cause = str(error).splitlines()[0][:200]
-        raise DataError(f"values under one key are of different kinds ({cause})", file) from None
+        raise DataError(f"a key holds an object, or values of different kinds ({cause})", file) from None
     present = [key for key in keys if key in first or cells[key].null_count() < cells.height]
     columns = require_columns(present or first, file, line, table)
     return columns.records(cells.select(*columns.needed(wanted), LINE), file)

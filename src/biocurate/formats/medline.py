@@ -75,6 +75,8 @@ def _check(fields: pl.DataFrame, block: Block) -> None:
         pmids.filter(as_pmid(VALUE.str.strip_chars()).is_null()).select(LINE, VALUE).iter_rows()
     ):
         raise DataError(f"expected a PMID, found {value.strip()[:40]!r}", block.file, line)
+    for line in fields.filter(TAG == "TI").filter(~RECORD.is_first_distinct())[LINE]:
+        raise DataError("this title's record has no PMID line; export it again", block.file, line)
     # The format has no end mark, but PubMed ends each article with its SO line.
     cited = fields.group_by(RECORD, maintain_order=True).agg(TAG.is_in(["SO", "BTI"]).any())["tag"]
     others_needed = 3 if block.data.endswith(b"\n") else 1

@@ -106,11 +106,15 @@ def _authors() -> pl.Expr:
 
 
 def _retracted() -> pl.Expr:
-    # Two searches for rare words are much faster than one for either tag.
-    typed = pl.when(_XML.str.contains("D016441", literal=True)).then(_XML)
-    linked = pl.when(_XML.str.contains("RetractionIn", literal=True)).then(_XML)
-    return typed.str.contains(start_tag("PublicationType", UI="D016441")) | linked.str.contains(
-        start_tag("CommentsCorrections", RefType="RetractionIn")
+    marks = {
+        "D016441": start_tag("PublicationType", UI="D016441"),
+        "Retracted Publication": start_tag("PublicationType") + "Retracted Publication",  # no UI before 2015
+        "RetractionIn": start_tag("CommentsCorrections", RefType="RetractionIn"),
+    }
+    # Searching for the rare words first is much faster than for the tags.
+    return pl.any_horizontal(
+        pl.when(_XML.str.contains(word, literal=True)).then(_XML).str.contains(mark)
+        for word, mark in marks.items()
     )
 
 

@@ -51,6 +51,9 @@ def source_names(inputs: Inputs) -> list[str]:
     """`source_name` for each input, but with enough of the path to tell different files of one name apart."""
     given = as_list(inputs)
     names = [source_name(item) for item in given]
+    frames = [index for index, item in enumerate(given) if isinstance(item, pl.DataFrame)]
+    for number, index in enumerate(frames if frames[1:] else (), 1):
+        names[index] += f" {number}"
     namesakes: dict[str, dict[int, Path]] = {}
     for index, item in enumerate(given):
         if not isinstance(item, pl.DataFrame):

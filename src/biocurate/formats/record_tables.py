@@ -85,8 +85,8 @@ _PAPER_NAMES = ("id", "pmid", "doi", "pmcid", "title", "abstract")
 _PAPER_IDENTITY = (*_PAPER_NAMES, "year", "authors")
 _TRUE = ("true", "1", "1.0", "yes", "y", "reviewed", "fragment", "wahr", "vrai", "verdadero")
 _FALSE = ("false", "0", "0.0", "no", "n", "unreviewed", "falsch", "faux", "falso")
-_MISSING = ("", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None", "-")
-_NO_ABSTRACT = ("[No abstract available]", *_MISSING)
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None", "-")
+_NO_ABSTRACT = ("[No abstract available]", *MISSING)
 _INITIALED_AUTHORS = r"^[^,;\[]+ \p{Lu}[\p{Lu}.-]*(?: Jr| Sr| \d\w\w)?(?:, |\.$)"
 
 
@@ -103,7 +103,7 @@ class Columns:
 
     def needed(self, wanted: Iterable[str]) -> list[str]:
         """The file's columns from which the table's `wanted` are made."""
-        identity = _PAPER_IDENTITY if self.table is PAPERS and not self.exact else ()
+        identity = (*_PAPER_IDENTITY, "publication_types") if self.table is PAPERS and not self.exact else ()
         names = ("id", *identity, *wanted)
         return list(dict.fromkeys(self.sources[name] for name in names if name in self.sources))
 
@@ -129,8 +129,10 @@ class Columns:
         try:
             if values.dtype.is_nested():
                 if dtype.is_nested():
-                    items = values.cast(dtype).list.drop_nulls().alias(name)
-                    return items if self.exact or dtype == EVIDENCE else items.list.filter(pl.element() != "")
+                    kept = (
+                        pl.element().is_not_null() if self.exact or dtype == EVIDENCE else pl.element() != ""
+                    )
+                    return values.cast(dtype).list.filter(kept).alias(name)
                 values = values.cast(pl.List(pl.String)).list.join(" ")  # an abstract's sections
             text = values.cast(pl.String).alias(name)
             tidy = text if self.exact else _without_blanks(text)
@@ -140,7 +142,7 @@ class Columns:
         except pl.exceptions.PolarsError:
             raise DataError(f"the column {values.name!r} does not hold {name}; rename it", file) from None
         if dtype == pl.Boolean:
-            for row in (parsed.is_null() & ~text.str.strip_chars().is_in(_MISSING)).arg_true():
+            for row in (parsed.is_null() & ~text.str.strip_chars().is_in(MISSING)).arg_true():
                 raise DataError(f"{text[row]!r} under {name!r} is neither true nor false", file, lines[row])
         return parsed
 
@@ -149,8 +151,7 @@ class Columns:
         if dtype == EVIDENCE:
             return pl.when(text != "").then(text).str.json_decode(dtype)
         if dtype == pl.Boolean:
-            flags = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
-            return text.str.to_lowercase().replace_strict(flags, default=None)
+            return flag(text)
         if dtype == pl.Int32:
             pattern = r"([0-9]{4})" if name == "year" and not self.exact else r"^(-?[0-9]+)"
             return text.str.extract(pattern).cast(dtype, strict=False)
@@ -159,9 +160,15 @@ class Columns:
         return text
 
 
+def flag(text: pl.Expr) -> pl.Expr:
+    """True or false, however a table spells them; null for anything else."""
+    flags = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
+    return text.str.to_lowercase().replace_strict(flags, default=None)
+
+
 def _without_blanks(text: pl.Series) -> pl.Series:
     """Trim the cells, and make null those that only say that there is nothing."""
-    blanks = {"abstract": _NO_ABSTRACT, "id": ("",)}.get(text.name, _MISSING)
+    blanks = {"abstract": _NO_ABSTRACT, "id": ("",)}.get(text.name, MISSING)
     trimmed = text.str.strip_chars()
     return trimmed.set(trimmed.is_in(blanks), None)
 
@@ -201,7 +208,10 @@ def _with_content(papers: pl.DataFrame, file: str) -> pl.DataFrame:
 
 
 def identify_papers(papers: pl.DataFrame) -> pl.DataFrame:
-    """Tidy `pmid`, `pmcid` and `doi`, and set `id`: the PMID, else the given id, DOI, PMCID or a digest."""
+    """Tidy `pmid`, `pmcid`, `doi` and `retracted`, and set `id`.
+
+    That is the PMID, else the given id, the DOI, the PMCID or a digest.
+    """
     known = PAPERS.conform(papers, _PAPER_IDENTITY)
     given = pl.when(pl.col("id") != "").then("id")
     # A bare number under "id" may be a row number, so it is not taken for a PMID.
@@ -214,7 +224,13 @@ def identify_papers(papers: pl.DataFrame) -> pl.DataFrame:
     unnamed = known["id"].is_null().arg_true()
     content = known[unnamed].select("title", "abstract", "year", pl.col("authors").list.join(" "))
     ids = known["id"].scatter(unnamed, [_digest(row) for row in content.iter_rows()])
-    return papers.with_columns(ids, *known.select("pmid", "pmcid", "doi"))
+    return papers.with_columns(ids, *known.select("pmid", "pmcid", "doi"), _retracted(papers))
+
+
+def _retracted(papers: pl.DataFrame) -> pl.Series:
+    typed = pl.col("publication_types").list.eval(pl.element().str.to_lowercase() == "retracted publication")
+    known = PAPERS.conform(papers, ["retracted", "publication_types"])
+    return known.select(pl.col("retracted") | typed.list.any()).to_series()
 
 
 def _digest(content: Iterable[object]) -> str:

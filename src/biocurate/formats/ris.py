@@ -70,6 +70,9 @@ def _inside_records(fields: pl.DataFrame, block: Block) -> pl.DataFrame:
     """Number the records, and drop what exporters put between them."""
     is_open = pl.when(TAG.is_in(["TY", "ER"])).then(TAG == "TY").forward_fill().fill_null(False)
     inside = fields.with_columns(record=(TAG == "TY").cum_sum()).filter(is_open)
+    is_ended = pl.when(TAG.is_in(["TY", "ER"])).then(TAG == "ER").backward_fill()
+    for line in fields.filter(~is_open, is_ended, TAG.is_in(["TI", "T1", "AB"]))[LINE]:
+        raise DataError("this record has no TY line at its start; export it again", block.file, line)
     if block.last and inside.height and inside[LINE][-1] == fields[LINE][-1]:
         line = inside.filter(TAG == "TY")[LINE][-1]
         raise DataError(

@@ -1,6 +1,7 @@
 """Text and tables as people save them: any usual encoding, separator, quoting and preamble, or a workbook."""
 
 import io
+import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
@@ -14,9 +15,11 @@ from charset_normalizer import from_bytes
 
 from biocurate.errors import DataError
 from biocurate.files import PathLike
-from biocurate.formats.blocks import HEAD_BYTES, Block, read_blocks
+from biocurate.formats.blocks import FAILED, FAILURE, HEAD_BYTES, Block, read_blocks
 from biocurate.formats.streams import open_bytes, resume
 from biocurate.formats.workbooks import WORKBOOK_MAGIC, workbook_text
+
+_log = logging.getLogger(__name__)
 
 LINE, CELLS = "#line", "#cells"  # added to every row: where it starts, and how many cells it has
 MAX_TITLE_ROWS = 50
@@ -26,27 +29,35 @@ FORMULA = r"'*[=+\-@\t\r]"
 _SEPARATORS = "\t,;"
 # A line that starts with an id, or is JSON, is no header, whatever words it has.
 _DATA_LINE = re.compile(r'[^\t,;]*(?:[0-9]{4}|[A-Z][0-9][A-Z0-9]{3}[0-9]|\{\s*")')
+# What a server adds to a download that fails: UniProt's sentence, NCBI's object, or a web page.
+_FAILED_END = re.compile(
+    rb'\n(?:%b|\{ ?"error" ?:)[^\n]*\s*\Z|\n(?i:<!doctype html|<html)(?=(?s:.*)(?i:</html>)\s*\Z)' % FAILURE
+)
+_TAIL_BYTES = 2**14
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _ESCAPES = {"\n": "\0n", "\r": "\0r", "\t": "\0t", ",": "\0c", ";": "\0s"}
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, file: str = "the input") -> str:
     """The text of a file that a person saved."""
     # One sampled character leaves it to validity: the first of the encodings that fits every byte.
+    # Left to its statistics, the library takes one short UTF-8 table in eight for Windows-1252.
     encodings = ["utf_8", "utf_16", "cp1252"]
     found = from_bytes(data, 1, 1, 100, cp_isolation=encodings, preemptive_behaviour=False).best()
     if found is None:
-        raise DataError("not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+        raise DataError("not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", file)
+    if found.encoding == "cp1252" and (word := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", str(found))):
+        advice = "if that is misspelt, save the file as UTF-8"
+        _log.warning("%s is not UTF-8, so is read as Windows-1252, as in %r; %s", file, word[0], advice)
     return str(found)
 
 
 def block_text(block: Block) -> str:
-    try:
-        text = decode(block.data)
-    except DataError as error:
-        raise block.error(error.problem) from None
+    text = decode(block.data, block.file)
     if "\0" in text:
         raise block.error("has zero bytes, so it is damaged or not text", block.data.find(b"\0"))
+    if block.last and (failed := _FAILED_END.search(block.data, max(0, len(block.data) - _TAIL_BYTES))):
+        raise block.error(FAILED, failed.start() + 1)
     return text
 
 
@@ -95,8 +106,11 @@ def split_rows(text: str, separator: str) -> pl.DataFrame:
         inner = cell[1].replace('""', '"').replace(separator, _ESCAPES[separator]).replace("\n", "\0n")
         return "\0q" + inner.replace("\r", "\0r") if inner.startswith('"') else inner.replace("\r", "\0r")
 
-    lines = pl.Series("row", [re.sub(_quoted_cell(separator), escape, text)]).str.split("\n").explode()
-    breaks = pl.col("row").str.count_matches("\0n", literal=True).cast(pl.Int64) + 1
+    breaks = pl.repeat(1, pl.len(), dtype=pl.Int64)
+    if '"' in text:
+        text = re.sub(_quoted_cell(separator), escape, text)
+        breaks += pl.col("row").str.count_matches("\0n", literal=True)
+    lines = pl.Series("row", [text]).str.split("\n").explode()
     return lines.to_frame().select(
         (breaks.cum_sum() - breaks).alias(LINE),
         "row",
@@ -153,7 +167,19 @@ class Layout:
 
         own = self.keys
         wanted = dict.fromkeys(key for key in (own if keys is None else keys) if key and key in own)
+        if keys is not None:
+            self._refuse_namesakes(rows, wanted, block)
         return rows.select(*map(column, wanted), LINE, CELLS)
+
+    def _refuse_namesakes(self, rows: pl.DataFrame, wanted: Collection[str], block: Block) -> None:
+        """Of columns under one name the first is read, so the others must add nothing."""
+        keys = self.keys
+        for place, key in enumerate(keys):
+            if key in wanted and (first := keys.index(key)) < place:
+                one, other = (pl.col("cells").list.get(at, null_on_oob=True) for at in (first, place))
+                for line in rows.filter(other != one, other.str.strip_chars() != "")[LINE]:
+                    problem = f"two columns are named {self.names[place]!r}, and differ here; rename one"
+                    raise DataError(problem, block.file, line)
 
     def _check(self, rows: pl.DataFrame, block: Block, ends_in_row: bool) -> None:
         width = len(self.names)

@@ -23,7 +23,7 @@ def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
         return text(fact.str.extract(element(name), 0))
 
     return (
-        records(block, "facts", "fact")
+        records(block, "facts", "fact", beside=r"<(?:\w+:)?fact\b[^<>]*/>")
         .to_frame("fact")
         .select(
             type=attribute(fact, "[^ =]*:type").str.replace(".*:", ""),

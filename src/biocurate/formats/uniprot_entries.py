@@ -14,10 +14,6 @@ from biocurate.formats.blocks import Block
 from biocurate.formats.columns import ITEM, chain, distinct, filled, nest, remove, split, unnest
 from biocurate.tables import ANNOTATION_COLUMNS
 
-# UniProt's servers end a failed download with this sentence, after answering "200 OK".
-FAILURE = b"Error encountered when "
-FAILED = "UniProt's server failed part-way (its error message is in the file); download it again"
-
 MEMBER_DATABASES = (
     "AntiFam", "CDD", "FunFam", "Gene3D", "HAMAP", "NCBIfam", "PANTHER", "Pfam", "PIRSF", "PRINTS",
     "ProDom", "PROSITE", "SFLD", "SMART", "SUPFAM", "TIGRFAMs",

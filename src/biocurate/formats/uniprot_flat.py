@@ -14,13 +14,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from biocurate.errors import DataError
-from biocurate.formats.blocks import Block, Format, cut_after
+from biocurate.formats.blocks import FAILED, FAILURE, WINDOW_BYTES, Block, Format, cut_after
 from biocurate.formats.columns import ITEM, Offsets, as_text, distinct, nest, remove, slices, split
 from biocurate.formats.uniprot_entries import (
     EC_NUMBER,
     EVIDENCE_TAG,
-    FAILED,
-    FAILURE,
     TAGS,
     Entries,
     split_names,
@@ -31,10 +29,14 @@ from biocurate.tables import PROTEINS
 MAX_LINES = 10_000_000  # in a block; real ones have under a million
 _TEXT = pl.col("text")
 _CODES = ("ID", "AC", "DE", "GN", "OS", "OC", "OX", "RP", "RX", "RT", "CC", "DR", "KW")
+# By its first two bytes: a code, or a blank. "**" marks curators' own notes.
+_IS_LINE_START = np.zeros((256, 256), dtype=bool)
+_IS_LINE_START[ord("A") : ord("Z") + 1, ord("A") : ord("Z") + 1] = True
+_IS_LINE_START[list(b" \t\r\n/*;")] = True
 
 
 def detect(head: bytes) -> Format | None:
-    if re.match(rb"\s*ID   \S+ .* AA\.", head):
+    if re.match(rb"\s*ID   \S(?!.* BP\.)", head):  # EMBL's nucleotide entries look the same, but for that
         return Format("UniProtKB flat file", PROTEINS, _parse, cut_after(b"\n//"), block_scale=3)
     return None
 
@@ -48,10 +50,7 @@ class _Runs:
 
     def __init__(self, block: Block) -> None:
         data = np.frombuffer(block.data or b"\n", np.uint8)
-        breaks = data == ord("\n")
-        if np.count_nonzero(breaks) > MAX_LINES:
-            raise block.error("has millions of lines that belong to no whole entry, so it is damaged", 0)
-        starts = np.concatenate([[0], np.flatnonzero(breaks) + 1])
+        starts = _line_starts(data, block)
         codes = data.take(starts, mode="clip").astype(np.uint16) << 8 | data.take(starts + 1, mode="clip")
         is_new = (codes != np.roll(codes, 1)) | (codes == _number("ID")) | (codes == _number("//"))
         is_new |= (codes == _number("CC")) & (data.take(starts + 5, mode="clip") == ord("-"))
@@ -88,8 +87,17 @@ class _Runs:
         return nest(runs, _TEXT, self.entries).list.join("\n")
 
 
+def _line_starts(data: NDArray[np.uint8], block: Block) -> Offsets:
+    starts, count = [np.zeros(1, np.int64)], 0
+    for at in range(0, len(data), WINDOW_BYTES):
+        starts.append(np.flatnonzero(data[at : at + WINDOW_BYTES] == ord("\n")) + (at + 1))
+        if (count := count + len(starts[-1])) > MAX_LINES:
+            raise block.error("has millions of lines that belong to no whole entry, so it is damaged", 0)
+    return np.concatenate(starts)
+
+
 def _check(block: Block, starts: Offsets, codes: NDArray[np.uint16]) -> None:
-    """Each entry must go ID, AC, "//", with nothing between it and the next."""
+    """Each entry must go ID, AC, "//", with nothing foreign in it or between it and the next."""
     order = [_number(code) for code in ("ID", "AC", "//")]
     marks = np.flatnonzero((codes == order[0]) | (codes == order[1]) | (codes == order[2]))
     astray = np.flatnonzero(codes[marks] != np.resize(order, len(marks)))
@@ -99,6 +107,9 @@ def _check(block: Block, starts: Offsets, codes: NDArray[np.uint16]) -> None:
     for start, end in gaps.tolist():
         if text := block.data[start:end].lstrip():
             raise _fault(block, text, end - len(text))
+    for start in starts[~_IS_LINE_START.take(codes)][:1].tolist():
+        found = block.data[start : start + 40].decode(errors="replace").splitlines()[0]
+        raise block.error(f"expected a line of an entry, found {found!r}; download the file again", start)
 
 
 def _number(code: str) -> int:
@@ -217,7 +228,7 @@ class _FlatEntries(Entries):
         return nest(chosen, _unwrap(_TEXT, "CC").str.strip_chars(), self.height)
 
     def references(self, databases: Collection[str]) -> pl.Series:
-        fields = (f"{name}; {'[^;]*; ' * (name == 'EMBL')}[^;]*" for name in databases)
+        fields = (f"{name}; {'[^;]*; ' * (name == 'EMBL')}[^;\\n]*[^;.\\n]" for name in databases)
         found = self._references.str.extract_all(f"  (?:{'|'.join(fields)})")
         return found.list.eval(ITEM.str.split(" ").list.last())
 

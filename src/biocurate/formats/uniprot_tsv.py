@@ -9,12 +9,11 @@ import polars as pl
 
 from biocurate.errors import DataError
 from biocurate.formats import sheets
-from biocurate.formats.blocks import Block, Format
-from biocurate.formats.columns import by_value, chain, remove, split
+from biocurate.formats.blocks import FAILED, FAILURE, Block, Format
+from biocurate.formats.columns import ITEM, by_value, chain, remove, split
+from biocurate.formats.record_tables import MISSING, flag
 from biocurate.formats.uniprot_entries import (
     EC_NUMBER,
-    FAILED,
-    FAILURE,
     MEMBER_DATABASES,
     Entries,
     split_names,
@@ -69,13 +68,22 @@ _WITHDRAWN = r"(?i)^(?:deleted|merged|demerged)(?:\.| into .*)?$"
 
 def detect(head: bytes) -> Format | None:
     layout = sheets.find_layout(head, {"entry"})
-    if layout is None or not any(key in _COMMENTS or _OTHER_HEADERS.fullmatch(key) for key in layout.keys):
+    if layout is None or not any(map(_marks_uniprot, layout.keys)):
         return None
     return Format("UniProtKB table", PROTEINS, partial(_parse, layout), layout.cut)
 
 
+def _is_read(key: str) -> bool:
+    others = ("entry", "status", "fragment", "refseq", "tcdb", "label", "split")
+    return key in others or _marks_uniprot(key)
+
+
+def _marks_uniprot(key: str) -> bool:
+    return key in _COMMENTS or bool(_OTHER_HEADERS.fullmatch(key))
+
+
 def _parse(layout: sheets.Layout, block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    rows = layout.rows(block)
+    rows = layout.rows(block, filter(_is_read, layout.keys))
     entries = _TableEntries(rows)
     _check(rows.filter(~entries.deleted), layout, block)
     if block.first and "keywords" in columns and "keywordid" in layout.keys and "keywords" not in layout.keys:
@@ -95,6 +103,11 @@ def _check(rows: pl.DataFrame, layout: sheets.Layout, block: Block) -> None:
     unended = block.last and not block.data.endswith(b"\n")
     if ending and unended and not rows[layout.keys[-1]].tail(1).str.contains(f"^$|{ending}").all():
         raise block.error("the last row is cut short; download the table again", len(block.data))
+
+
+def _present(lists: pl.Series) -> pl.Series:
+    """Without the "NA" and its like that other programs write in an empty cell."""
+    return lists.list.filter(~ITEM.is_in(MISSING))
 
 
 class _TableEntries(Entries):
@@ -134,10 +147,10 @@ class _TableEntries(Entries):
     @property
     def reviewed(self) -> pl.Series:
         """Without the column, the entry's name tells: TrEMBL's are made of the accession."""
-        status = self._cells("reviewed", "status").str.to_lowercase()
-        said = pl.when(status == "reviewed").then(True).when(status == "unreviewed").then(False)
+        said = flag(pl.lit(self._cells("reviewed", "status")))
         named = self.entry_name.str.contains("_", literal=True)
-        return pl.select(said.when(named).then(~self.entry_name.str.starts_with(pl.lit(self.id)))).to_series()
+        told = pl.when(named).then(~self.entry_name.str.starts_with(pl.lit(self.id)))
+        return pl.select(pl.coalesce(said, told)).to_series()
 
     @property
     def fragment(self) -> pl.Series:
@@ -167,7 +180,9 @@ class _TableEntries(Entries):
             names = self._cells("taxonomiclineage", "taxonomiclineageall")
         else:
             names = self._joined([f"taxonomiclineage{rank}" for rank in _RANKS], ", ")
-        return by_value(names, lambda text: remove(split(text, ", "), r" \([a-z ]+\)$"))
+        return by_value(
+            names, lambda text: remove(split(text.str.replace_all(";", ", "), ", "), r" \([a-z ]+\)$")
+        )
 
     @property
     def lineage_ids(self) -> pl.Series:
@@ -196,20 +211,22 @@ class _TableEntries(Entries):
     def comments(self, topics: Collection[str]) -> pl.Series:
         """A cell's comments are joined by "; ", which they also contain, so split at their topic."""
         cells = self._joined([header for header, topic in _COMMENTS.items() if topic in topics], " ")
-        return split(cells.str.replace_many([f"{topic}:" for topic in topics], ["\n"]), "\n")
+        marks = [f"{topic}:" for topic in topics]
+        return by_value(cells, lambda text: _present(split(text.str.replace_many(marks, ["\n"]), "\n")))
 
     def references(self, databases: Collection[str]) -> pl.Series:
         names = [name.lower() for name in databases if name != "EMBL"]  # that column has nucleotide ids
         cells = self._joined([header for name in names for header in (name, f"crossreference{name}")], ";")
         if cells.str.contains_any(['"', "["]).any():  # "id; details"; and id [isoform];
             cells = cells.str.replace_all(r'"([^;"]*)[^"]*"| \[[^\]]*\]', "${1}")
-        return split(cells, ";")
+        cells = cells.str.to_uppercase() if names == ["interpro"] else cells
+        return _present(cells.str.replace_many(list(",| \t\r\n\xa0"), [";"]).str.split(";"))
 
     def annotations(self, kind: str) -> pl.Series:
         if kind == "pathway":
             return untangle_tags(self.comments(["PATHWAY"]))
         if kind == "keyword":
-            return split(self._cells("keywords"), ";")
+            return _present(split(self._cells("keywords"), ";"))
         if kind == "ec":
             return self._cells("ecnumber", "proteinnames").str.extract_all(EC_NUMBER)
         terms = self._joined(["geneontologyids", "geneontologygo", *_GO], ";")

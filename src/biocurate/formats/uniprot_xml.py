@@ -13,6 +13,7 @@ from biocurate.formats.xml_text import attribute, cut_records, element, records,
 from biocurate.tables import PROTEINS
 
 _DATABASES = "|".join([*MEMBER_DATABASES, "InterPro", "RefSeq", "TCDB", "EC"])
+_COPYRIGHT = r"<(?:\w+:)?copyright(?:[^<]*</[^>]*>|[^<>]*/>)"
 _ANY = '[^"]*'
 
 
@@ -28,7 +29,7 @@ def detect(head: bytes) -> Format | None:
 
 
 def _parse(block: Block, columns: Sequence[str]) -> pl.DataFrame:
-    return _XmlEntries(records(block, "uniprot", "entry")).frame(columns, block)
+    return _XmlEntries(records(block, "uniprot", "entry", beside=_COPYRIGHT)).frame(columns, block)
 
 
 def _texts(markup: pl.Series, name: str, **attributes: str) -> pl.Series:

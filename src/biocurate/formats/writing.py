@@ -1,8 +1,10 @@
 """Result tables out, as they are computed."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -23,6 +25,8 @@ HELD_BYTES = 32 * 2**20
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _FORMAT_ALIASES = {"ndjson": "jsonl", "pq": "parquet"}
+# TSV under one of these names would mislead the next program.
+_UNWRITTEN = {"xls", "ods", "xml", "ris", "nbib", "bib", "feather", "arrow", "zip"}
 _TEXT = pl.col(pl.String)
 
 
@@ -35,6 +39,8 @@ def output_format(output: PathLike | None, format: str | None = None) -> str:
     name = Path(Path(output or "").name.lower())
     extension = (Path(name.stem) if name.suffix in _COMPRESSIONS else name).suffix[1:]
     extension = _FORMAT_ALIASES.get(extension, extension)
+    if extension in _UNWRITTEN:
+        raise UsageError(f"cannot write a .{extension} table; end the name with .{', .'.join(_WRITERS)}")
     return extension if extension in _WRITERS else "tsv"
 
 
@@ -110,13 +116,28 @@ def _write_csv(frames: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
 def _write_delimited(frames: Iterable[pl.DataFrame], stream: BinaryIO, separator: str) -> None:
     for index, frame in enumerate(frames):
         unquoted = frame.with_columns(pl.when(_TEXT != "").then(_TEXT))  # Polars would write "" for a blank
-        # Through a string, a full disk or a closed pipe is Python's own OSError.
-        stream.write(unquoted.write_csv(separator=separator, include_header=index == 0).encode())
+        stream.write(_bytes_of(partial(unquoted.write_csv, separator=separator, include_header=index == 0)))
 
 
 def _write_jsonl(frames: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
     for frame in frames:
-        stream.write(frame.write_ndjson().encode())
+        stream.write(_bytes_of(frame.write_ndjson))
+
+
+def _write_json(frames: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
+    before = b"[\n"
+    for frame in frames:
+        if frame.height:
+            stream.write(before + _bytes_of(frame.write_ndjson)[:-1].replace(b"\n", b",\n"))
+            before = b",\n"
+    stream.write(b"\n]\n" if before == b",\n" else b"[]\n")
+
+
+def _bytes_of(write: Callable[[BinaryIO], object]) -> bytes:
+    """Polars writes to memory, so that a full disk or a closed pipe is Python's own OSError."""
+    buffer = io.BytesIO()
+    write(buffer)
+    return buffer.getvalue()
 
 
 def _write_xlsx(frames: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
@@ -128,6 +149,7 @@ _WRITERS: dict[str, Callable[[Iterator[pl.DataFrame], BinaryIO], None]] = {
     "tsv": _write_tsv,
     "csv": _write_csv,
     "jsonl": _write_jsonl,
+    "json": _write_json,
     "parquet": write_parquet,
     "xlsx": _write_xlsx,
 }

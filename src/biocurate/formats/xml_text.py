@@ -16,10 +16,10 @@ from xml.parsers import expat
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from biocurate.formats.blocks import Block
-from biocurate.formats.columns import Offsets, as_text, slices
+from biocurate.formats.blocks import HEAD_BYTES, Block
+from biocurate.formats.columns import as_text, slices
+from biocurate.formats.xml_nesting import MAX_DEPTH, doubtful
 
 _NEAR_END = 2**16  # a record nearly always ends this close to the end of a block
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
@@ -35,6 +35,14 @@ _ROOT = re.compile(
 # Declarations, and attributes in single quotes or with blanks around "=".
 _UNUSUAL = f"""<!|='|{_BLANK}=["']|={_BLANK}+["']|{_BLANK}={_BLANK}+["']"""
 _REFERENCE = "&(?:#[0-9]{1,7};|#x[0-9A-Fa-f]{1,6};|[a-z]{2,4};)?"
+# What it means to find each kind of thing outside the records.
+_OUTSIDE = {
+    "entity": "declares its own entities, which biocurate does not expand",
+    "error": "the server failed ({found}); download it again",
+    "start": "the record that starts here has no end tag, so the file is cut short; download it again",
+    "end": "a record ends that never started; download the file again",
+    "other": "found {found!r} outside any record, so the file is cut short or damaged; download it again",
+}
 
 
 def root_name(head: bytes) -> str | None:
@@ -59,26 +67,33 @@ def cut_records(*tags: str) -> Callable[[bytes], int]:
     return cut
 
 
-def records(block: Block, root: str, *tags: str) -> pl.Series:
-    """The block's elements named by one of `tags`, in plain form. Checks that the document is whole."""
+def records(block: Block, root: str, *tags: str, beside: str = "(?!)") -> pl.Series:
+    """The block's elements named by one of `tags`, in plain form.
+
+    Checks that the document is whole, and has nothing else in it but what the pattern `beside` matches.
+    """
     block = _without_asides(block)
-    opening = re.compile(rb"<(%b)(?:%b)(?:\s[^<]*?)??(?<!/)>" % (_PREFIX, "|".join(tags).encode()))
-    prefix = first[1] if (first := opening.search(block.data)) else b""
-    spans = list(_spans(block, opening, [b"</" + prefix + tag.encode() for tag in tags]))
-    _check_outside(block, spans, root, opening)
+    names = b"%b(?:%b)" % (_PREFIX, "|".join(tags).encode())
+    opening = re.compile(rb"<(?P<name>%b)(?:\s[^<]*?)??(?<!/)>" % names)
+    is_prefixed = (first := opening.search(block.data)) and b":" in first["name"]
+    spans = list(_spans(block.data, opening))
+    _check_outside(block, spans, root, names, beside.encode())
     starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
     found = slices(as_text(block), starts, ends)
 
-    unusual = found.str.contains(_UNUSUAL).to_numpy() | _unbalanced(block.data, starts, ends)
+    unusual = found.str.contains(_UNUSUAL).to_numpy() | doubtful(block.data, starts, ends)
     references = found.str.extract_all(_REFERENCE).explode().drop_nulls().unique().to_list()
     meanings = {name: _meaning(name) for name in references if name not in _ESCAPES.values()}
     if None in meanings.values():
         unusual |= found.str.contains("&").to_numpy()
     if known := {name: meaning for name, meaning in meanings.items() if meaning}:
         found = found.str.replace_many(known)
+    if block.first:  # a program that misspells attributes, say, does so from its first records
+        for row in np.flatnonzero((starts < HEAD_BYTES) & ~unusual):
+            _parse(expat.ParserCreate("utf-8"), block, *spans[row])
     if rows := np.flatnonzero(unusual).tolist():
         found.scatter(rows, [_rewrite(block, *spans[row]) for row in rows])
-    return found.str.replace_all(r"<(/?)[A-Za-z_][A-Za-z0-9_.-]*:", "<${1}") if prefix else found
+    return found.str.replace_all(r"<(/?)[A-Za-z_][A-Za-z0-9_.-]*:", "<${1}") if is_prefixed else found
 
 
 def start_tag(name: str, **attribute: str) -> str:
@@ -124,8 +139,8 @@ def unescape(escaped: pl.Expr) -> pl.Expr:
     return escaped.str.replace_many(list(_ESCAPES.values()), list(_ESCAPES))
 
 
-def _find_all(data: bytes, part: bytes) -> Iterator[int]:
-    place = -1
+def _find_all(data: bytes, part: bytes, start: int = 0) -> Iterator[int]:
+    place = start - 1
     while (place := data.find(part, place + 1)) >= 0:
         yield place
 
@@ -156,54 +171,46 @@ def _without_asides(block: Block) -> Block:
     return Block(data, block.file, block.first_line, block.first, block.last)
 
 
-def _spans(block: Block, opening: re.Pattern[bytes], closings: list[bytes]) -> Iterator[tuple[int, int]]:
-    data, end = block.data, 0
-    for place, after in sorted((at, at + len(tag)) for tag in closings for at in _find_all(data, tag)):
-        if closed := _TAG_END.match(data, after):
-            start = opening.search(data, end, place)
-            if start is None:
-                raise block.error("a record ends that never started; download the file again", place)
-            end = closed.end()
-            yield start.start(), end
+def _spans(data: bytes, opening: re.Pattern[bytes]) -> Iterator[tuple[int, int]]:
+    end = 0
+    while start := opening.search(data, end):
+        closing = b"</" + start["name"]
+        ends = (_TAG_END.match(data, at + len(closing)) for at in _find_all(data, closing, start.end()))
+        if (closed := next(filter(None, ends), None)) is None:
+            return
+        end = closed.end()
+        yield start.start(), end
 
 
-def _check_outside(block: Block, spans: list[tuple[int, int]], root: str, opening: re.Pattern[bytes]) -> None:
+def _check_outside(
+    block: Block, spans: list[tuple[int, int]], root: str, names: bytes, beside: bytes
+) -> None:
     """Check what lies around the records: one whole document, or several end to end."""
-    root_tag = rb"<(?P<end>/?)%b%b(?:\s[^<]*?)??(?P<empty>/?)>" % (_PREFIX, root.encode())
-    faults = rb"(?P<entity><!ENTITY)|(?P<error><(?i:error)>[^<]*)|(?P<record>%b)" % opening.pattern
-    marks = re.compile(faults + b"|" + root_tag)
+    kinds = {
+        "entity": rb"<!ENTITY",
+        "error": rb"<(?i:error)>[^<]*",
+        "start": rb"<%b(?:\s[^<]*?)??(?<!/)>" % names,
+        "end": rb"</%b\s*>" % names,
+        "root": rb"</?%b%b(?:\s[^<]*?)??/?>" % (_PREFIX, root.encode()),
+        "allowed": rb"<![A-Z][^<>]*>?|\]\s*>|\xef\xbb\xbf|" + beside,
+        "other": rb"\S[^<\n]{0,60}",
+    }
+    marks = re.compile(b"|".join(b"(?P<%b>%b)" % (kind.encode(), part) for kind, part in kinds.items()))
     cut_short = f"the document is cut short: </{root}> is missing; download it again"
     inside, end = not block.first, 0
     for (_, start), (stop, _) in pairwise([(0, 0), *spans, (len(block.data), 0)]):
         for mark in marks.finditer(block.data, start, stop):
-            if mark["entity"]:
-                raise block.error("declares its own entities, which biocurate does not expand", mark.start())
-            if mark["error"]:
-                said = " ".join(mark["error"][len("<error>") :].decode(errors="replace").split())[:200]
-                raise block.error(f"the server failed ({said}); download it again", mark.start())
-            if mark["record"] or inside != bool(mark["end"]):
-                raise block.error(cut_short, mark.start())
-            inside, end = not inside and not mark["empty"], mark.end()
+            if mark["root"] and inside == mark[0].startswith(b"</"):
+                inside, end = not inside and not mark[0].endswith(b"/>"), mark.end()
+            elif not mark["allowed"]:
+                found = " ".join(mark[0].decode(errors="replace").split())[:200]
+                problem = _OUTSIDE.get(mark.lastgroup or "", cut_short).format(found=found)
+                raise block.error(problem, mark.start())
     if block.last and inside:
         raise block.error(cut_short, len(block.data.rstrip()))
     if block.last and (rest := block.data[end:].lstrip()):
-        raise block.error(
-            f"found {rest[:60]!r} after </{root}>; download it again", len(block.data) - len(rest)
-        )
-
-
-def _unbalanced(data: bytes, starts: Offsets, ends: Offsets) -> NDArray[np.bool_]:
-    """Which records may have more start tags than end tags, or fewer, told by counting brackets."""
-    unbalanced = np.zeros(len(starts), dtype=bool)
-    # A few records at a time, so that the work stays in the processor's cache.
-    firsts = np.unique(starts >> 17, return_index=True)[1].tolist()
-    for first, stop in pairwise([*firsts, len(starts)]):
-        text = np.frombuffer(data, np.uint8)[starts[first] : ends[stop - 1]]
-        opens, closes, slashes = text == ord("<"), text == ord(">"), text == ord("/")
-        end_tags, empty = (np.count_nonzero(a[:-1] & b[1:]) for a, b in [(opens, slashes), (slashes, closes)])
-        tags = np.count_nonzero(opens)
-        unbalanced[first:stop] = tags != 2 * end_tags + empty or tags > np.count_nonzero(closes)
-    return unbalanced
+        found = rest[:60].decode(errors="replace")
+        raise block.error(f"found {found!r} after </{root}>; download it again", len(block.data) - len(rest))
 
 
 def _meaning(reference: str) -> str | None:
@@ -217,19 +224,27 @@ def _meaning(reference: str) -> str | None:
 
 def _rewrite(block: Block, start: int, end: int) -> str:
     parts: list[str] = []
+    inside: list[str] = []
 
     def open_element(name: str, attributes: dict[str, str]) -> None:
+        if len(inside) == MAX_DEPTH:
+            raise block.error(f"a record is nested deeper than the limit of {MAX_DEPTH} levels", start)
+        inside.append(name)
         pairs = "".join(f' {key}="{value.translate(_ESCAPE)}"' for key, value in attributes.items())
         parts.append(f"<{name}{pairs}>")
 
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.StartElementHandler = open_element
-    parser.EndElementHandler = lambda name: parts.append(f"</{name}>")
+    parser.EndElementHandler = lambda _: parts.append(f"</{inside.pop()}>")
     parser.CharacterDataHandler = lambda data: parts.append(data.translate(_ESCAPE))
+    _parse(parser, block, start, end)
+    return "".join(parts)
+
+
+def _parse(parser: expat.XMLParserType, block: Block, start: int, end: int) -> None:
     try:
         parser.Parse(block.data[start:end], True)
     except expat.ExpatError as error:
         problem = f"damaged XML ({expat.errors.messages[error.code]}); download the file again"
         raise block.error(problem, start + parser.ErrorByteIndex) from None
-    return "".join(parts)
