@@ -18,6 +18,7 @@ PROKARYOTES = ("2", "2157")
 DOMAINS = (*PROKARYOTES, "2759", "10239")  # with Eukaryota and Viruses
 PLACE_COLUMNS = ("taxon_id", "lineage_ids", "lineage", "organism")
 _MAX_DEPTH = 200
+_MAX_PLACED = 200_000  # organisms remembered
 _ID = re.compile(
     r"(?:(?:ncbi_?)?(?:taxon|taxid|txid|ox)[:=_ ]*)?(\d{1,10})(?:\.0)?", re.IGNORECASE | re.ASCII
 )
@@ -32,6 +33,7 @@ class Taxonomy:
         self._extension = extension
         self._lineages: dict[str, tuple[str, ...]] = {"1": ()}
         self._named: dict[str, list[tuple[int, bool]]] = {}
+        self._placed: dict[tuple[object, ...], str] = {}
 
     def __reduce__(self) -> tuple[type["Taxonomy"], tuple[TaxonTable | None]]:
         return Taxonomy, (self._extension,)
@@ -95,8 +97,15 @@ class Taxonomy:
         if not present:
             return proteins.with_columns(lineage_ids=pl.lit([], pl.List(pl.String)))
         organisms, rows = _distinct(proteins.select(present))
-        placed = [self._place(fill_gaps, **organism) for organism in organisms.iter_rows(named=True)]
-        return proteins.with_columns(lineage_ids=pl.Series(placed, dtype=pl.List(pl.String)).gather(rows))
+        if len(self._placed) > _MAX_PLACED:
+            self._placed = {}
+        # Each block of a large file has much the same organisms, and placing one is slow.
+        placed, keys = self._placed, [(fill_gaps, *present, key) for key in organisms.hash_rows()]
+        new = [row for row, key in enumerate(keys) if key not in placed]
+        for row, organism in zip(new, organisms[new].iter_rows(named=True), strict=True):
+            placed[keys[row]] = "\n".join(self._place(fill_gaps, **organism))
+        lineages = pl.Series([placed[key] for key in keys], dtype=pl.String).str.extract_all(".+")
+        return proteins.with_columns(lineage_ids=lineages.gather(rows))
 
     def genus(self, proteins: pl.DataFrame) -> pl.Series:
         """Each protein's genus id; where it has no genus, the organism's id; "" if it has neither."""
