@@ -39,7 +39,8 @@ def replay(
             unread |= late
         if audit[-1] and unread.any():
             sampled = np.array(audit) & (tickets[order] < tickets[unread].min())
-            yield outlook(len(order) + unread.sum(), truth[order], sampled), truth[unread].sum()
+            seen = outlook(len(order) + unread.sum(), truth[order], sampled, ~np.array(audit))
+            yield seen, truth[unread].sum()
 
 
 def coverage(

@@ -1,5 +1,6 @@
 import io
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biocurate.api.project import add_to_project, export_project, init_project, label_items
+from biocurate.api.project import add_to_project, export_project, init_project, label_items, project_status
 from biocurate.project.config import config_text, edit_config, load_config, write_config
 from tests.services.records import papers, proteins
 
@@ -186,3 +187,64 @@ def test_the_first_releases_settings_still_open(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "stored" / "biocurate_v1.toml", tmp_path / "biocurate.toml")
     config = load_config(tmp_path)
     assert (config.tcdb, config.uniprot_query, config.overlap_days) == (True, "reviewed:true", 7)
+
+
+def test_an_import_names_the_accepted_paper_that_it_retracts(cli, project):
+    label_items(project, "20001", "relevant")
+    table(WANTED[:1]).with_columns(publication_types=["Retracted Publication"]).write_ndjson(
+        project / "r.jsonl"
+    )
+    said = cli("project", "add", project, project / "r.jsonl").err
+    assert "Added: 1 retracted or deleted." in said
+    assert "20001  retracted" in said
+    assert export_project(project).select("label", "flag").rows() == [("relevant", "retracted")]
+    assert "20001" not in cli("project", "add", project, project / "r.jsonl").err
+
+
+def test_a_call_is_labelled_by_its_protein_if_it_has_only_one(cli, project):
+    calls = {"protein": ["P00001", "P00002", "P00002"], "kind": "pathway", "annotation": ["A", "A", "B"]}
+    add_to_project(project, pl.DataFrame(calls), retrain=False)
+    label_items(project, "p00001", "irrelevant")
+    assert "could be 'P00002 pathway A' or" in cli("project", "label", project, "P00002", "irrelevant").err
+    assert export_project(project)["id"].to_list() == ["P00001 pathway A"]
+
+
+def test_exported_proteins_come_back_as_proteins(cli, project):
+    entries = pl.DataFrame({"id": ["P00001", "locus_7"], "name": "Pump", "interpro": "IPR000001"})
+    add_to_project(project, entries, retrain=False)
+    label_items(project, ["P00001", "locus_7", "20001"], "relevant")
+    cli("project", "export", project, "-o", project / "accepted.xlsx")
+    add_to_project(project, positives=project / "accepted.xlsx", retrain=False)
+    counts = project_status(project).counts
+    assert {kind: row["positives"] for kind, row in counts.items()} == {"papers": 9, "proteins": 2}
+
+
+def test_no_query_is_proposed_from_anonymous_word_counts(cli, tmp_path):
+    (tmp_path / "held.svm").write_text("1 1:2 3:1\n1 1:1 2:1\n")
+    init_project(tmp_path / "p", positives=tmp_path / "held.svm")
+    updated = cli("project", "update", tmp_path / "p")
+    assert (updated.code, updated.err) == (0, "")
+    assert "Proposed" not in updated.out
+
+
+def test_a_lost_database_is_not_started_afresh(cli, project):
+    (project / "biocurate.sqlite").unlink()
+    assert "biocurate.sqlite: is missing" in cli("project", "status", project).err
+
+
+@pytest.mark.parametrize("words", [["label", "20001", "relevant"], ["status"]])
+def test_quick_commands_import_nothing_heavy(project, words):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "biocurate",
+        "project",
+        words[0],
+        project,
+        *words[1:],
+    ]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "sqlite3" in imports
+    assert not {"polars", "numpy", "httpx"} & set(imports)

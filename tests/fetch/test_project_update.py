@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -63,7 +64,7 @@ def test_from_a_spreadsheet_of_dois_to_a_first_queue(cli, services, tmp_path, wi
     assert cli("project", "init", folder, "--positives", tmp_path / "ours.xlsx").code == 0
     updated = cli("project", "update", folder)
     assert updated.code == 0
-    assert "300 fetched" in updated.out
+    assert re.search("Papers known by id: 300 (given their records|updated)", updated.out)
     assert "of 300 positives, and about" in updated.out
     assert load_config(folder).pubmed_query in updated.out
     assert set(queue(folder)[:5]) == {paper.pmid for paper in NEW}
@@ -173,7 +174,7 @@ def test_records_dropped_from_a_reply_are_not_taken_for_deleted(services, projec
     services.fail("efetch", server.body("<PubmedArticleSet></PubmedArticleSet>"))
     with pytest.raises(ServiceError):
         update_project(project)
-    assert (len(queue(project)), project_status(project).counts["flagged"].item()) == (35, 0)
+    assert (len(queue(project)), project_status(project).counts["papers"]["flagged"]) == (35, 0)
 
 
 def test_the_tcdb_template(cli, services, tmp_path):
@@ -207,7 +208,7 @@ def test_the_tcdb_template(cli, services, tmp_path):
         assert set(export_project(tmp_path, queue=True, kind=kind)["id"][: len(best)]) == best
 
     services.tcdb[-1] = ("P00021", "2.A.1.1.2")
-    assert update_project(tmp_path).changes["Holdings in TCDB"] == {"released": 1}
+    assert update_project(tmp_path).changes["Holdings in TCDB"] == {"relisted": 1, "released": 1}
     assert ("P00021" in queue(tmp_path), "P00012" in held(tmp_path, "proteins")) == (False, False)
 
 

@@ -12,6 +12,8 @@ import polars as pl
 import uvicorn
 
 from biocurate.api.review import Review
+from biocurate.project.config import Config
+from biocurate.project.ranking import Ranker
 from biocurate.tables import PAPERS, PROTEINS
 from biocurate.web.app import create_app
 from tests.services import records
@@ -30,6 +32,10 @@ def proteins(*rows):
 def invented(first, count, *, relevant):
     made = records.papers(first, count, relevant=relevant)
     return papers(*({"id": p.pmid, "title": p.title, "abstract": p.abstract, "doi": p.doi} for p in made))
+
+
+def retrain(store, **settings):
+    Ranker().retrain(store, Config(**settings))
 
 
 def client(address, **options):

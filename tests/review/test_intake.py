@@ -8,6 +8,7 @@ from biocurate.formats.identifiers import classify
 from biocurate.project import listings, queue
 from biocurate.project.decisions import decide
 from biocurate.project.intake import add_ids, add_records, release_holdings
+from biocurate.project.states import KNOWN_RELEVANT
 from biocurate.project.store import Store
 from tests.review.projects import papers, proteins
 
@@ -100,7 +101,11 @@ def test_retractions_and_deletions_are_flagged_and_decisions_kept(store):
     decide(store, [store.find("1"), store.find("2")], "relevant")
     add(store, {"id": "1", "retracted": True}, *({"id": id, "deleted": True} for id in "234"))
     add(store, *originals)
-    flagged = listings.flagged(store).select("id", "label", "flag", "title")
+    flagged = (
+        listings.current(store)
+        .join(listings.flagged(store), on="id", how="semi", maintain_order="left")
+        .select("id", "label", "flag", "title")
+    )
     assert flagged.rows() == [("1", "relevant", "retracted", "T"), ("2", "relevant", "deleted", "T")]
     assert listings.queue(store).is_empty()
     add(store, originals[2], {"id": "5", "title": "Not asked for"}, role=None)
@@ -128,7 +133,7 @@ def test_entries_split_from_one_accession_stay_apart(store):
     ):
         add_records(store, frame, "candidate")
     assert stored(store, "id", "name", kind="proteins") == [("P00002", "P00002"), ("P00003", "P00003")]
-    with pytest.raises(DataError, match=r"could be P00002 .* or P00003"):
+    with pytest.raises(DataError, match="could be 'P00002' or 'P00003'"):
         store.find("P00001")
 
 
@@ -136,7 +141,7 @@ def test_a_decision_outweighs_a_list_that_comes_later(store):
     add(store, {"id": "1", "title": "T"}, {"id": "2", "title": "U"})
     decide(store, [store.find("1")], "irrelevant")
     add_ids(store, pl.DataFrame({"id": ["1", "2"], "type": "pmid"}), "positive")
-    assert listings.records(store, "papers", positive=True)["id"].to_list() == ["2"]
+    assert listings.records(store, "papers", KNOWN_RELEVANT)["id"].to_list() == ["2"]
 
 
 def test_the_successor_of_a_deleted_record_is_not_deleted(store):
@@ -149,3 +154,41 @@ def test_the_successor_of_a_deleted_record_is_not_deleted(store):
     )
     add_records(store, proteins(*entries), "candidate")
     assert listings.queue(store).select("id", "flag").rows() == [("2", ""), ("P00002", "")]
+
+
+def test_a_row_number_used_again_is_noticed_without_dois(store):
+    first = {
+        "id": "1",
+        "pmid": "",
+        "title": "Potassium channels of neurons",
+        "abstract": "Currents were recorded.",
+    }
+    second = {
+        "id": "1",
+        "pmid": "",
+        "title": "Flowering in barley",
+        "abstract": "Daylight controls a promoter.",
+    }
+    add(store, first)
+    decide(store, [store.find("1")], "relevant", curator="a")
+    assert [add(store, second), add(store, second)] == [{"new": 1}, {"unchanged": 1}]
+    assert add(store, first | {"title": "Corrected"}) == {"revised": 1}
+    assert listings.current(store).select("id", "title").rows() == [("1", "Corrected")]
+    assert listings.queue(store)["title"].to_list() == ["Flowering in barley"]
+
+
+def test_a_link_never_takes_a_row_number_for_a_pmid(store):
+    rows = [{"id": "12"}, {"id": "13", "doi": DOI}, {"id": "14", "pmid": "14"}, {"id": "31015971"}]
+    add(store, *({"title": "T", "pmid": ""} | row for row in rows))
+    assert listings.queue(store)["link"].to_list() == [
+        "",
+        f"https://doi.org/{DOI}",
+        "https://pubmed.ncbi.nlm.nih.gov/14/",
+        "https://pubmed.ncbi.nlm.nih.gov/31015971/",
+    ]
+
+
+def test_changes_of_role_are_counted(store):
+    add(store, {"id": "1", "title": "T"})
+    assert add_ids(store, classify(["1"]), "positive") == {"relisted": 1}
+    assert add_ids(store, classify(["1"]), "negative") == {"overruled": 1}

@@ -213,3 +213,21 @@ def test_uploaded_calls_are_shown_with_their_rules_and_rejections_become_vetoes(
         page.get_by_role("link", name="Download vetoes").click()
     vetoes = pl.read_csv(download.value.path(), separator="\t").to_dicts()
     assert vetoes == [{name: call[name] for name in ("protein", "kind", "annotation", "matched")}]
+
+
+def test_a_paper_links_to_its_rejected_preprint(page, project, address):
+    preprint = {"id": "10.5555/preprint", "doi": "10.5555/preprint", "title": "A New Pump"}
+    add_to_project(project, papers(preprint, {"id": "900", "title": "A new pump."}), retrain=False)
+    page.goto(f"{address}/papers/review?id=10.5555/preprint")
+    press(page, "x")
+    page.goto(f"{address}/papers/review?id=900")
+    expect(page.locator(".namesake")).to_contain_text("10.5555/preprint has the same title: Irrelevant")
+
+
+def test_no_view_is_wider_than_a_phone(page, address):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(address)
+    press(page, "r")
+    for view in ("papers/review", "papers/list", "papers/history", "papers/overview", "sources"):
+        page.goto(f"{address}/{view}")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view

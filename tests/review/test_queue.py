@@ -3,13 +3,14 @@ import pytest
 
 from benchmarks.audit_coverage import replay
 from biocurate.api.review import Review
-from biocurate.project import listings, queue, ranking, search
+from biocurate.project import listings, queue, ranking, search, states
+from biocurate.project.config import Config
 from biocurate.project.decisions import decide
 from biocurate.project.estimates import outlook
 from biocurate.project.intake import add_records
-from biocurate.project.ranking import Ranker, retrain
+from biocurate.project.ranking import Ranker
 from biocurate.project.store import Store, now
-from tests.review.projects import invented, papers
+from tests.review.projects import invented, papers, retrain
 
 
 def read_cards(review, count, **options):
@@ -80,7 +81,7 @@ def test_kept_features_give_the_scores_of_fresh_ones(project):
             lambda: add_records(store, papers({"id": "302", "title": "A sodium symporter"}), None),
         ):
             change()
-            ranker.retrain(store, method="default", expire_days=60)
+            ranker.retrain(store, Config())
             kept = listings.queue(store)
             retrain(store)
             assert listings.queue(store).equals(kept)
@@ -168,7 +169,7 @@ def test_audits_count_again_only_when_late_arrivals_have_had_their_turn(project)
 
 
 def test_an_audit_without_hits_gives_about_the_rule_of_three():
-    seen = outlook(10_100, np.zeros(100, bool), np.ones(100, bool))
+    seen = outlook(10_100, np.zeros(100, bool), np.ones(100, bool), np.zeros(100, bool))
     assert (seen.low, seen.left) == (0, 0)
     assert seen.high == pytest.approx(300, rel=0.05)
 
@@ -197,7 +198,11 @@ def test_the_work_of_queries_grows_no_faster_than_the_project(project):
         decide(store, [card.state["item"], store.find("345")], "defer")
         queue.waiting(store, "papers")
 
-    whole = (listings.queue, listings.counts, lambda store: search.find_items(store, "papers", query="study"))
+    whole = (
+        listings.queue,
+        lambda store: states.counts(store, "papers"),
+        lambda store: search.find_items(store, "papers", query="study"),
+    )
     with Store(project) as store:
         small = [steps(store, query) for query in (card_and_decision, *whole)]
         add_records(store, invented(2_000, 540, relevant=True), "candidate")
@@ -207,3 +212,19 @@ def test_the_work_of_queries_grows_no_faster_than_the_project(project):
         ]
     assert card < 2
     assert max(others) < 15
+
+
+def test_rejecting_the_bottom_of_the_list_is_no_reason_to_stop(project):
+    review = Review(project)
+    review.decide("papers", [str(id) for id in range(301, 341)], "irrelevant", curator="ada")
+    week = review.overview("papers").week
+    assert (week.read, week.misses_in_a_row, week.advice) == (40, 0, "continue")
+
+
+def test_every_undecided_item_has_its_evidence(project):
+    with Store(project) as store:
+        add_records(store, invented(2_000, 2_500, relevant=True), "candidate")
+        decide(store, [store.find("201")], "defer")
+        retrain(store)
+        assert listings.queue(store)["novelty"].count() == 2_559
+        assert queue.card(store, store.find("201")).state["reasons"]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from biocurate.api.project import export_project
 from biocurate.errors import UsageError
 from biocurate.project.links import link
-from biocurate.project.listings import ITEMS
+from biocurate.project.states import ITEMS
 from biocurate.project.store import Store
 from biocurate.web.server import token_for
 from biocurate.web.wording import highlight

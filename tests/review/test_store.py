@@ -12,10 +12,9 @@ from biocurate.errors import DataError, UsageError
 from biocurate.project import listings, queue
 from biocurate.project.decisions import decide, undo
 from biocurate.project.intake import add_records
-from biocurate.project.ranking import retrain
 from biocurate.project.schema import LABELS
 from biocurate.project.store import Store
-from tests.review.projects import client, invented, served
+from tests.review.projects import client, invented, retrain, served
 
 
 def labels(store):

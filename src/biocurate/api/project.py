@@ -1,27 +1,25 @@
 """A curator's project: a folder that keeps the queue, the decisions and the sources' queries."""
 
 import logging
-import re
-from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike
-from biocurate.formats.identifiers import classify
-from biocurate.formats.reading import Inputs, as_list
-from biocurate.project import listings
 from biocurate.project.config import CONFIG_FILE, SOURCES, Config, config_text, load_config, write_config
 from biocurate.project.decisions import decide
-from biocurate.project.digest import Added, Digest
-from biocurate.project.given import Given, read_given
-from biocurate.project.schema import KINDS, LABELS, Role
+from biocurate.project.schema import KINDS, LABELS
 from biocurate.project.status import Status, status
 from biocurate.project.store import Store
-from biocurate.project.update import rerank, update
+
+# Each function imports the heavy parts that it needs, so that a label or the status comes at once.
+if TYPE_CHECKING:
+    import polars as pl
+
+    from biocurate.formats.reading import Inputs
+    from biocurate.project.digest import Added, Digest
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +27,8 @@ log = logging.getLogger(__name__)
 def init_project(
     folder: PathLike,
     *,
-    positives: Inputs = (),
-    negatives: Inputs = (),
+    positives: "Inputs" = (),
+    negatives: "Inputs" = (),
     query: str | None = None,
     source: str | None = None,
     template: str | None = None,
@@ -45,17 +43,19 @@ def init_project(
             such as `reviewed:true` or the positives are proteins, and otherwise PubMed's.
         template: "tcdb" for the workflow of the Transporter Classification Database.
     """
+    from biocurate.project.given import add_all, likely_source, read_all
+
     if Path(folder, CONFIG_FILE).exists():
         raise DataError(f"is a project already; add to it with: biocurate project add {folder}", str(folder))
     if Path(folder).exists() and not Path(folder).is_dir():
         raise DataError("is a file; name a folder for the project", str(folder))
     if source is not None and (source not in SOURCES or not query):
         raise UsageError(f"--source goes with --query, and is one of: {', '.join(SOURCES)}")
-    inputs = _read((), positives, negatives)
-    queries = {f"{source or _likely_source(query, inputs)}_query": query} if query else {}
+    inputs = read_all((), positives, negatives)
+    queries = {f"{source or likely_source(query, inputs)}_query": query} if query else {}
     text = config_text(Path(folder).resolve().name, template, **queries)
     with Store.create(folder) as store:
-        added = _add(store, inputs)
+        added = add_all(store, inputs)
     write_config(folder, text)  # last, so that an interrupted start can simply be repeated
     if inputs:
         log.info("%s", added)
@@ -66,22 +66,25 @@ def init_project(
 
 def add_to_project(
     folder: PathLike,
-    candidates: Inputs = (),
+    candidates: "Inputs" = (),
     *,
-    positives: Inputs = (),
-    negatives: Inputs = (),
+    positives: "Inputs" = (),
+    negatives: "Inputs" = (),
     retrain: bool = True,
-) -> Added:
+) -> "Added":
     """Add records, lists of ids, or the calls of `annotate` and `rules compare`, and rerank. No network.
 
     What the project has already is merged, not doubled, and keeps its decisions.
     """
+    from biocurate.project.given import add_all, read_all
+    from biocurate.project.ranking import rerank
+
     config = load_config(folder)
-    inputs = _read(candidates, positives, negatives)
+    inputs = read_all(candidates, positives, negatives)
     if not inputs:
         raise UsageError("nothing to add; name candidates, --positives or --negatives")
     with Store(folder) as store:
-        added = _add(store, inputs)
+        added = add_all(store, inputs)
         if retrain:
             rerank(store, config)
     return added
@@ -94,18 +97,25 @@ def label_items(
     load_config(folder)
     typed = [ids] if isinstance(ids, str) else list(ids)
     with Store(folder) as store:
-        spellings = zip(typed, classify(typed)["id"], strict=True)
-        items = [store.find(name if store.lookup(name) else tidied) for name, tidied in spellings]
+        items = [store.find(name if store.lookup(name) else _tidied(name)) for name in typed]
         decide(store, items, label, curator=curator, note=note)
 
 
-def update_project(folder: PathLike) -> Digest:
+def _tidied(identifier: str) -> str:
+    from biocurate.formats.identifiers import classify
+
+    return str(classify([identifier])["id"].item())
+
+
+def update_project(folder: PathLike) -> "Digest":
     """Fetch what is new and what is missing, retrain, rerank, and return a digest.
 
     It waits for any other update of the project, and may be killed at any moment. If a source fails, the
     rest is still done, that source's last good fetch stands, and ServiceError is raised. A project with
     its own candidates and no sources is updated even if no service can be reached.
     """
+    from biocurate.project.update import update
+
     return update(Path(folder))
 
 
@@ -125,7 +135,7 @@ def export_project(
     label: str | Iterable[str] | None = None,
     since: date | None = None,
     kind: str | None = None,
-) -> pl.DataFrame:
+) -> "pl.DataFrame":
     """Each decided item with its current decision, or one of three other tables.
 
     Args:
@@ -136,6 +146,11 @@ def export_project(
         since: Only decisions made, or queued items added, on or after this day (UTC).
         kind: Only "papers", "proteins" or "calls".
     """
+    import polars as pl
+
+    from biocurate.project import listings
+    from biocurate.project.ranking import rerank
+
     labels = [label] if isinstance(label, str) else list(label or ())
     if queue + history + vetoes > 1:
         raise UsageError("choose one of --queue, --history and --vetoes")
@@ -159,21 +174,3 @@ def export_project(
     if queue and table["score"].has_nulls():
         log.warning("Items without a score are in order of arrival: there are no positives of their kind.")
     return table
-
-
-def _read(candidates: Inputs, positives: Inputs, negatives: Inputs) -> list[Given]:
-    roles: dict[Role, Inputs] = {"positive": positives, "negative": negatives, "candidate": candidates}
-    inputs = [read_given(given, role) for role, each in roles.items() for given in as_list(each)]
-    return sorted(inputs, key=lambda given: given.is_ids)  # ids last, to find the records that they name
-
-
-def _add(store: Store, inputs: list[Given]) -> Added:
-    counts = sum((given.add_to(store) for given in inputs), Counter[str]())
-    return Added(counts, listings.missing(store).height)
-
-
-def _likely_source(query: str, inputs: list[Given]) -> str:
-    if re.search(r"\w\*?\"?\s*\[[a-z][^\]]*\]", query, re.IGNORECASE):  # a field such as [tiab]
-        return "pubmed"
-    has_fields = re.search(r"\b[a-z_]+:\S", query)
-    return "uniprot" if has_fields or (inputs and all(given.is_proteins for given in inputs)) else "pubmed"

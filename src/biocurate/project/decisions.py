@@ -40,7 +40,7 @@ def decide(
     audit: bool = False,
 ) -> None:
     """Give `items` a label, in one action that is on disk when this returns."""
-    curator = curator or default_curator()
+    curator = (curator or "").strip() or default_curator()
     if label not in LABELS:
         raise UsageError(f"{label!r} is not a label; use one of: {', '.join(LABELS)}")
     if len(note) > MAX_NOTE or len(curator) > MAX_NAME:

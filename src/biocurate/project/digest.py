@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from biocurate.project.query import Proposal
+from biocurate.project.memory import Proposal
 from biocurate.sources.replies import one_line
 
 DIGEST_FILE = "digest.txt"
@@ -13,8 +13,10 @@ UNRESOLVED_FILE = "unresolved.tsv"
 _SHOWN = 5
 _OUTCOMES = {
     "new": "new",
-    "fetched": "fetched",
+    "completed": "given their records",
     "revised": "updated",
+    "relisted": "now counted as examples",
+    "overruled": "left as positives (to change that, label them irrelevant)",
     "merged": "merged as duplicates",
     "flagged": "retracted or deleted",
     "released": "no longer held",
@@ -34,10 +36,12 @@ class Added:
 
     counts: Counter[str]
     id_only: int  # items of the project that still wait for their records
+    flagged: pl.DataFrame  # accepted items that this has shown to be retracted or deleted
 
     def __str__(self) -> str:
         waiting = f" {self.id_only:,} known only by id: the next update fetches their records."
-        return f"Added: {describe_changes(self.counts)}." + (waiting if self.id_only else "")
+        summary = f"Added: {describe_changes(self.counts)}." + (waiting if self.id_only else "")
+        return "\n".join([summary, *_alert(self.flagged)])
 
 
 @dataclass
@@ -71,15 +75,18 @@ class Digest:
         ]
         if self.unresolved:
             lines.append(f"No record yet for {self.unresolved:,} of the ids: see {UNRESOLVED_FILE}")
-        if self.flagged.height:
-            lines.append(
-                f"Accepted, but since retracted or deleted (decisions kept): {self.flagged.height:,}"
-            )
-            lines += _listed(self.flagged.reverse(), "id", "flag", "title")
+        lines += _alert(self.flagged)
         lines.append(f"Waiting for review: {self.queue.height:,}")
         for items in self.queue.sort("kind", maintain_order=True).partition_by("kind"):
             lines += [f"Best of the {items['kind'][0]}:", *_listed(items, "id", "title")]
         return "\n".join(lines)
+
+
+def _alert(flagged: pl.DataFrame) -> list[str]:
+    if flagged.is_empty():
+        return []
+    heading = f"Accepted, but since retracted or deleted (decisions kept): {flagged.height:,}"
+    return [heading, *_listed(flagged.reverse(), "id", "flag", "title")]
 
 
 def _listed(items: pl.DataFrame, *columns: str) -> list[str]:

@@ -46,9 +46,10 @@ class Outlook:
         return "dry" if self.misses_in_a_row >= self.dry_run and not audit_objects else "continue"
 
 
-def outlook(size: int, relevant: Flags, audit: Flags) -> Outlook:
-    """Estimate from the items read so far, in order, out of `size`; `audit` marks those drawn at random.
+def outlook(size: int, relevant: Flags, audit: Flags, ranked: Flags) -> Outlook:
+    """Estimate from the items read so far, in order, out of `size`.
 
+    `audit` marks those that were drawn at random, and `ranked` those that came from the top of the queue.
     When an audit item was drawn, the unread items held those that are left now and those found since. That
     gives its chance of being relevant for every possible number left, however the other items were chosen.
     The interval holds each number that makes the audit at least a twentieth as likely as the best does.
@@ -61,14 +62,14 @@ def outlook(size: int, relevant: Flags, audit: Flags) -> Outlook:
             chance = (left + found_since[turn]) / (size - turn)
             log_likelihood += np.log(chance if relevant[turn] else 1 - chance)
     plausible = np.flatnonzero(log_likelihood >= log_likelihood.max() + _PLAUSIBLE)
-    ranked = relevant[~audit]
+    run = relevant[ranked | (relevant & ~audit)]
     return Outlook(
         size=size,
         read=len(relevant),
         found=int(relevant.sum()),
         audited=int(audit.sum()),
         audit_hits=int(relevant[audit].sum()),
-        misses_in_a_row=int(np.append(ranked[::-1], True).argmax()),
+        misses_in_a_row=int(np.append(run[::-1], True).argmax()),
         left=int(log_likelihood.argmax()),
         low=int(plausible[0]),
         high=int(plausible[-1]),

@@ -1,5 +1,6 @@
 """What a curator hands to a project: records, lists of ids, or annotation calls."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +10,11 @@ import polars as pl
 from biocurate.errors import DataError
 from biocurate.formats.call_tables import read_calls
 from biocurate.formats.id_lists import read_records_or_ids
-from biocurate.formats.reading import Input, source_name
+from biocurate.formats.identifiers import classify
+from biocurate.formats.reading import Input, Inputs, as_list, source_name
 from biocurate.formats.streams import open_bytes, seekable_path
-from biocurate.project import intake
+from biocurate.project import intake, listings
+from biocurate.project.digest import Added
 from biocurate.project.schema import Role
 from biocurate.project.store import Store
 
@@ -37,8 +40,42 @@ class Given:
     def add_to(self, store: Store) -> Counter[str]:
         if "annotation" in self.frame.columns:
             return intake.add_calls(store, self.frame, source=self.source)
-        add = intake.add_ids if self.is_ids else intake.add_records
-        return add(store, self.frame, self.role, source=self.source)
+        if self.is_ids:
+            return intake.add_ids(store, self.frame, self.role, source=self.source)
+        ids = _not_papers(store, self.frame)
+        records = self.frame.filter(~pl.col("id").is_in(ids["id"].implode()))
+        counts = intake.add_records(store, records, self.role, source=self.source)
+        return counts + intake.add_ids(store, ids, self.role, source=self.source)
+
+
+def _not_papers(store: Store, records: pl.DataFrame) -> pl.DataFrame:
+    """The ids of proteins and calls that were read as papers, because `export` gives them a `title`."""
+    if "title" not in records.columns:
+        return classify([])
+    bare = records.filter(abstract="", pmid="", doi="")["id"]
+    known = [bool(store.lookup(name, "proteins") or store.lookup(name, "calls")) for name in bare]
+    return classify(bare).filter((pl.col("type") == "uniprot") | pl.Series(known, dtype=pl.Boolean))
+
+
+def read_all(candidates: Inputs, positives: Inputs, negatives: Inputs) -> list[Given]:
+    roles: dict[Role, Inputs] = {"positive": positives, "negative": negatives, "candidate": candidates}
+    inputs = [read_given(given, role) for role, each in roles.items() for given in as_list(each)]
+    return sorted(inputs, key=lambda given: given.is_ids)  # ids last, to find the records that they name
+
+
+def add_all(store: Store, inputs: list[Given]) -> Added:
+    known = listings.flagged(store)
+    counts = sum((given.add_to(store) for given in inputs), Counter[str]())
+    flagged = listings.flagged(store).join(known, on="id", how="anti", maintain_order="left")
+    return Added(counts, listings.missing(store).height, flagged)
+
+
+def likely_source(query: str, inputs: list[Given]) -> str:
+    """The service that a query is meant for."""
+    if re.search(r"\w\*?\"?\s*\[[a-z][^\]]*\]", query, re.IGNORECASE):  # a field such as [tiab]
+        return "pubmed"
+    has_fields = re.search(r"\b[a-z_]+:\S", query)
+    return "uniprot" if has_fields or (inputs and all(given.is_proteins for given in inputs)) else "pubmed"
 
 
 def read_given(given: Input, role: Role) -> Given:

@@ -10,6 +10,7 @@ from biocurate.formats.identifiers import classify
 from biocurate.project import intake, listings
 from biocurate.project.config import Config
 from biocurate.project.given import Given, read_given
+from biocurate.project.states import KNOWN_RELEVANT
 from biocurate.project.store import Store
 from biocurate.sources import tcdb, uniprot
 from biocurate.sources.client import Client
@@ -51,7 +52,7 @@ def from_citations(store: Store, counts: Counter[str]) -> None:
     if sources and _CITED not in sources:
         return
     proteins = listings.records(
-        store, "proteins", positive=True, columns=["id", "pmids", "large_scale_pmids"]
+        store, "proteins", KNOWN_RELEVANT, columns=["id", "pmids", "large_scale_pmids"]
     )
     proteins = proteins.join(held.filter(kind="proteins"), on="id", how="semi")
     cited = proteins["pmids"].explode().drop_nulls().value_counts()

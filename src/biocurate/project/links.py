@@ -3,6 +3,15 @@
 import re
 from urllib.parse import quote
 
+# The id to look a row of `items` up by. A paper's own may be a file's name for it, or its row's number.
+PUBLIC_ID = """CASE WHEN i.kind != 'papers' OR i.title IS NULL
+        OR (length(i.id) > 4 AND i.id NOT GLOB '*[^0-9]*') THEN i.id
+    ELSE (
+        SELECT coalesce(json_extract(record, '$.pmid'), json_extract(record, '$.doi'),
+            json_extract(record, '$.pmcid'), iif(i.id GLOB '*[^0-9]*', i.id, ''))
+        FROM records WHERE item = i.item
+    ) END"""
+
 _UNIPROT = r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})(-\d+)?"
 _SITES = {
     "papers": [

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from biocurate.project import listings, queue
+from biocurate.project import queue, states
 from biocurate.project.decisions import DISPUTED, OPINIONS, STANDING
 from biocurate.project.estimates import Outlook, outlook
-from biocurate.project.listings import THIS_WEEK, UNREAD, WEEK
 from biocurate.project.schema import POSITIVE
+from biocurate.project.states import THIS_WEEK, UNREAD, WEEK
 from biocurate.project.store import Store
 from biocurate.triage.measures import Estimate, share
 
@@ -35,13 +35,14 @@ def overview(store: Store, kind: str) -> Overview:
             WHERE i.kind = :kind AND {THIS_WEEK} AND ({UNREAD} OR d.label = 'defer')""",
             parameters,
         )
-        ranked, week = judged.filter(~pl.col("audit"))["relevant"], judged.filter("recent")
-        counts = listings.counts(store).filter(kind=kind).drop("kind").sum()
+        chosen, week = judged.filter(~pl.col("audit"))["relevant"], judged.filter("recent")
         return Overview(
-            counts=counts.row(0, named=True),
-            precision=share(int(ranked.sum()), ranked.len()),
-            judged=ranked.len(),
-            week=outlook(week.height + unjudged, week["relevant"].to_numpy(), week["sampled"].to_numpy()),
+            counts=states.counts(store, kind),
+            precision=share(int(chosen.sum()), chosen.len()),
+            judged=chosen.len(),
+            week=outlook(
+                week.height + unjudged, *(week[name].to_numpy() for name in ("relevant", "sampled", "ranked"))
+            ),
             week_start=store.value(f"SELECT min(time) FROM batches WHERE batch IN {WEEK}", parameters),
             found_by_card=week["relevant"].cum_sum().to_list(),
             curators=_curators(store, kind),
@@ -54,17 +55,22 @@ def _judged(store: Store, kind: str) -> pl.DataFrame:
 
     Audit items are a fair sample only up to the lowest unread ticket. Items that arrive later in the week
     lower it, and those above count again once the audit has caught up with the newcomers.
+    Items decided in bulk do not count as `ranked`: they may come from anywhere in the list.
     """
     next_drawn = queue.random_items(store, kind, 1)
     frontier = store.value("SELECT ticket FROM items WHERE item = ?", next_drawn) if next_drawn else None
     return store.frame(
         f"""SELECT d.label IN {POSITIVE} AS relevant, coalesce({THIS_WEEK}, 0) AS recent, first.audit,
-            first.audit AND coalesce(i.ticket < :frontier, 1) AS sampled
+            first.audit AND coalesce(i.ticket < :frontier, 1) AS sampled,
+            NOT first.audit AND NOT EXISTS (
+                SELECT 1 FROM decisions one JOIN decisions other USING (action)
+                WHERE one.decision = turn AND other.decision != turn
+            ) AS ranked
         FROM (SELECT item, min(decision) AS turn, max(audit) AS audit FROM {STANDING} GROUP BY item) first
         JOIN items i USING (item) JOIN decisions d ON d.decision = i.decision
         WHERE i.kind = :kind AND i.batch IS NOT NULL AND d.label != 'defer' ORDER BY turn""",
         {"kind": kind, "frontier": frontier},
-        **dict.fromkeys(("relevant", "recent", "audit", "sampled"), pl.Boolean),
+        **dict.fromkeys(("relevant", "recent", "audit", "sampled", "ranked"), pl.Boolean),
     )
 
 

@@ -3,18 +3,15 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 
-import orjson
 import polars as pl
 import Stemmer
 
-from biocurate.project.store import Store
+from biocurate.project.memory import Proposal
 from biocurate.sources import pubmed, uniprot
 from biocurate.sources.client import Client
 
-_MARK = "proposed_query"
 _TRIED_TERMS = 60
 _MOST_TERMS = 15
 _WEEKLY_BUDGET = 3_000  # papers, a tenth of PubMed
@@ -27,36 +24,6 @@ _GENERAL = """
     study therapy treatment trial use
 """
 _WORD = r"\b[a-z][a-z0-9]{2,}\b"
-
-
-@dataclass(frozen=True)
-class Proposal:
-    setting: str  # the field of Config that it is meant for
-    query: str
-    basis: int  # the positives that it was worked out from
-    positives: int  # those of them that the service could find
-    found: int
-    weekly: int | None = None  # new records a week; None if the service could not be asked
-
-    def stands_for(self, positives: int) -> bool:
-        """Working one out takes some seventy requests, so it is kept until the positives have grown."""
-        return self.weekly is not None and positives <= 1.25 * self.basis
-
-    def __str__(self) -> str:
-        volume = "an unknown number of" if self.weekly is None else f"about {self.weekly:,}"
-        return (
-            f"Proposed {self.setting}: {self.query} "
-            f"(finds {self.found:,} of {self.positives:,} positives, and {volume} new records a week)"
-        )
-
-
-def stored_proposal(store: Store) -> Proposal | None:
-    text = store.mark(_MARK)
-    return Proposal(**orjson.loads(text)) if text else None
-
-
-def store_proposal(store: Store, proposal: Proposal | None) -> None:
-    store.set_mark(_MARK, orjson.dumps(asdict(proposal)).decode() if proposal else "")
 
 
 def propose_for_papers(positives: pl.DataFrame, client: Client | None) -> Proposal | None:
@@ -82,8 +49,10 @@ def propose_for_papers(positives: pl.DataFrame, client: Client | None) -> Propos
     return Proposal("pubmed_query", query, positives.height, tested, found, volume)
 
 
-def propose_for_proteins(positives: pl.DataFrame, client: Client | None) -> Proposal:
+def propose_for_proteins(positives: pl.DataFrame, client: Client | None) -> Proposal | None:
     """All new Swiss-Prot entries of the positives' domains of life: they are few enough to rank."""
+    if (positives["word_counts"] != "").all():  # anonymous counts cannot rank UniProt's records
+        return None
     domains = positives["lineage"].list.set_intersection(list(_DOMAINS)).list.first()
     taxa = [] if domains.has_nulls() else sorted(_DOMAINS[name] for name in domains.unique())
     query = "reviewed:true"

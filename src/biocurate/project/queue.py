@@ -8,7 +8,9 @@ from typing import Any, Literal
 import orjson
 
 from biocurate.project.decisions import STANDING
-from biocurate.project.listings import ITEMS, UNREAD, WAITING, WEEK
+from biocurate.project.links import PUBLIC_ID
+from biocurate.project.schema import SETTLED_PAPER, plain_title
+from biocurate.project.states import ITEMS, UNREAD, WAITING, WEEK
 from biocurate.project.store import Store
 
 Mode = Literal["queue", "audit", "second"]
@@ -22,6 +24,7 @@ class Card:
     record: dict[str, Any]
     opinions: list[sqlite3.Row]
     notes: dict[str, str]  # each curator's last, even if undone, so that it need not be typed again
+    namesakes: list[sqlite3.Row]  # settled papers of the same title, such as its preprint
     audit: bool
 
     @property
@@ -58,7 +61,7 @@ def next_card(
 def card(store: Store, item: int, *, audit: bool = False) -> Card:
     state = store.execute(
         f"""SELECT i.*, d.label, s.score, s.novelty, s.reasons, s.expired, r.calibrated, c.record,
-            n.id AS nearest, n.title AS nearest_title, b.time AS added
+            n.id AS nearest, n.title AS nearest_title, b.time AS added, {PUBLIC_ID} AS public_id
         FROM {ITEMS} LEFT JOIN records c ON c.item = i.item LEFT JOIN items n ON n.item = s.nearest
         LEFT JOIN batches b ON b.batch = i.batch WHERE i.item = ?""",
         [item],
@@ -66,7 +69,19 @@ def card(store: Store, item: int, *, audit: bool = False) -> Card:
     notes = store.execute(
         "SELECT curator, note FROM decisions WHERE item = ? AND undoes IS NULL ORDER BY decision", [item]
     )
-    return Card(state, orjson.loads(state["record"] or "{}"), _opinions(store, item), dict(notes), audit)
+    record = orjson.loads(state["record"] or "{}")
+    return Card(state, record, _opinions(store, item), dict(notes), _namesakes(store, state), audit)
+
+
+def _namesakes(store: Store, paper: sqlite3.Row) -> list[sqlite3.Row]:
+    if paper["kind"] != "papers" or not paper["title"]:
+        return []
+    return store.execute(
+        f"""SELECT id, role, (SELECT label FROM decisions d WHERE d.decision = items.decision) AS label
+        FROM items WHERE {plain_title("title")} = {plain_title("?")}
+            AND {SETTLED_PAPER} AND item != ? LIMIT 3""",
+        (paper["title"], paper["item"]),
+    ).fetchall()
 
 
 def _opinions(store: Store, item: int) -> list[sqlite3.Row]:

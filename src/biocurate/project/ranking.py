@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 from filelock import FileLock
 
-from biocurate.errors import DataError
+from biocurate.errors import DataError, UsageError
 from biocurate.project import listings
-from biocurate.project.listings import ITEMS, THIS_WEEK, UNREAD, VERDICT
+from biocurate.project.config import CONFIG_FILE, Config
+from biocurate.project.states import ITEMS, THIS_WEEK, UNREAD, VERDICT
 from biocurate.project.store import Store, now
 
 if TYPE_CHECKING:
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# Evidence and novelty cost time for each item, so only those that will be seen soon get them.
-_DESCRIBED_BEST, _DESCRIBED_AUDIT = 2_000, 200
 _HIGH_CHANCE, _LOW_CHANCE = 0.5, 0.1
 _PIECE = 1_000
 _BLANKS = {
@@ -31,9 +30,16 @@ _BLANKS = {
 }
 
 
-def retrain(store: Store, *, method: str = "default", expire_days: int = 60) -> None:
-    """Rerank every kind of item. Papers or proteins with no positive yet keep their order of arrival."""
-    Ranker().retrain(store, method=method, expire_days=expire_days)
+def rerank(store: Store, config: Config) -> None:
+    """Retrain, unless nothing has changed since this was last done today."""
+    last_decision = store.value("SELECT max(decision) FROM decisions")
+    state = f"{store.mark('revision')} {last_decision} {config.method} {config.expire_days} {now()[:10]}"
+    if state != store.mark("reranked"):
+        try:
+            Ranker().retrain(store, config)
+        except UsageError as error:  # the method is the only choice that a user makes here
+            raise DataError(str(error), str(store.folder / CONFIG_FILE)) from None
+        store.set_mark("reranked", state)
 
 
 class Ranker:
@@ -42,33 +48,32 @@ class Ranker:
     def __init__(self) -> None:
         self._learners: dict[str, tuple[object, Learner]] = {}
 
-    def retrain(self, store: Store, *, method: str, expire_days: int, kind: str | None = None) -> None:
+    def retrain(self, store: Store, config: Config, kind: str | None = None) -> None:
+        """Rerank one kind of item, or all. Records with no positive yet keep their order of arrival."""
         with FileLock(store.folder / ".ranking.lock"):
             for each in [kind] if kind else store.kinds():
                 if each == "calls":
-                    scored, calibrated = _score_calls(store, _items(store, each, expire_days)), True
+                    scored, calibrated = _score_calls(store, _items(store, each, config.expire_days)), True
                 else:
-                    scored, calibrated = self._score_records(store, each, method, expire_days)
+                    scored, calibrated = self._score_records(store, each, config)
                 _publish(store, each, scored, calibrated)
             _discard_old_rankings(store)
 
-    def _score_records(
-        self, store: Store, kind: str, method: str, expire_days: int
-    ) -> tuple[pl.DataFrame, bool]:
+    def _score_records(self, store: Store, kind: str, config: Config) -> tuple[pl.DataFrame, bool]:
         from biocurate.project.calibration import calibrate
         from biocurate.triage.learner import POSITIVE, UNLABELLED, Learner
 
         with store.reading():
-            items = _items(store, kind, expire_days)
+            items = _items(store, kind, config.expire_days)
             labels = items["verdict"].fill_null(UNLABELLED).to_numpy()
             if (labels == POSITIVE).sum() in (0, len(labels)):
                 return items, False
-            state = (store.mark("revision"), method, items["item"].to_numpy().tobytes())
+            state = (store.mark("revision"), config.method, items["item"].to_numpy().tobytes())
             fresh = kind in self._learners and self._learners[kind][0] == state
             records = None if fresh else listings.records(store, kind)
         if records is not None:
             self._learners.pop(kind, None)  # frees its memory first
-            self._learners[kind] = state, Learner(records, method)
+            self._learners[kind] = state, Learner(records, config.method)
         learner = self._learners[kind][1]
         try:
             fit = learner.fit(labels)
@@ -88,13 +93,12 @@ class Ranker:
 def _items(store: Store, kind: str, expire_days: int) -> pl.DataFrame:
     """The state of each item that has a record, in the order of `listings.records`."""
     items = store.frame(
-        f"""SELECT i.item, i.id, i.ticket, {VERDICT} AS verdict, {UNREAD} AS unread,
+        f"""SELECT i.item, i.id, {VERDICT} AS verdict, {UNREAD} AS unread,
             d.label != 'defer' AND i.role = 'candidate' AS judged, i.role = 'candidate' AS candidate,
             {THIS_WEEK} AS recent, i.batch IN (SELECT batch FROM batches WHERE time < :expiry) AS old
         FROM {ITEMS} WHERE i.kind = :kind AND i.title IS NOT NULL ORDER BY i.item""",
         {"kind": kind, "expiry": now(days_ago=expire_days)},
         item=pl.Int64,
-        ticket=pl.Int64,
         verdict=pl.Int8,
         **dict.fromkeys(("unread", "judged", "candidate", "recent", "old"), pl.Boolean),
     )
@@ -112,10 +116,7 @@ def _score_calls(store: Store, items: pl.DataFrame) -> pl.DataFrame:
 
 
 def _describe(items: pl.DataFrame, learner: "Learner", fit: "Fit") -> pl.DataFrame:
-    unread = items.with_row_index("row").filter("unread")
-    best = unread.sort("score", descending=True, maintain_order=True).head(_DESCRIBED_BEST)
-    audited = unread.filter("recent").sort("ticket").head(_DESCRIBED_AUDIT)
-    rows = np.union1d(best["row"], audited["row"]).astype(np.intp)
+    rows = np.flatnonzero(items["verdict"].is_null())
     if not len(rows):
         return items
     described = learner.describe(fit, rows).select(

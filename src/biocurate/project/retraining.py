@@ -46,7 +46,7 @@ def _follow(store: Store) -> None:
                 )
                 state = (last, store.mark("revision"), config.method, config.expire_days)
                 if seen.get(kind) != state:
-                    ranker.retrain(store, method=config.method, expire_days=config.expire_days, kind=kind)
+                    ranker.retrain(store, config, kind)
                     seen[kind] = state
         except Exception as error:  # the page says what went wrong, and goes on with the last good scores
             problem = str(error) or type(error).__name__

@@ -12,6 +12,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 LABELS = ("relevant", "irrelevant", "interesting", "covered", "defer")
 ACCEPTED = ("relevant", "interesting")
 POSITIVE = (*ACCEPTED, "covered")
+SETTLED_PAPER = "(+kind = 'papers' AND (decision IS NOT NULL OR role != 'candidate'))"
 
 
 def unread(row: str) -> str:
@@ -20,6 +21,11 @@ def unread(row: str) -> str:
         f"({row}.decision IS NULL AND {row}.role = 'candidate'"
         f" AND {row}.title IS NOT NULL AND {row}.flag != 'deleted')"
     )
+
+
+def plain_title(title: str) -> str:
+    """A title without what differs between a preprint server and a journal: capitals and the full stop."""
+    return f"lower(rtrim({title}, '. '))"
 
 
 SCHEMA = f"""
@@ -46,6 +52,7 @@ CREATE TABLE items (
 CREATE INDEX items_unread ON items (kind, batch, ticket) WHERE {unread("items")};
 CREATE INDEX items_by_kind ON items (kind);
 CREATE INDEX items_decided ON items (kind, decision) WHERE decision IS NOT NULL;
+CREATE INDEX items_by_title ON items ({plain_title("title")}) WHERE {SETTLED_PAPER};
 
 -- Every card shows this number, and counting would take longer than the rest of it.
 CREATE TABLE tallies (kind TEXT PRIMARY KEY, unread INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;

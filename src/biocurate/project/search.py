@@ -6,25 +6,12 @@ from dataclasses import dataclass
 
 from biocurate.errors import UsageError
 from biocurate.project.decisions import DISPUTED, OPINIONS
-from biocurate.project.listings import FLAGGED, ITEMS, THIS_WEEK, UNREAD, WAITING
-from biocurate.project.schema import ACCEPTED, LABELS
+from biocurate.project.states import FILTERS, ITEMS
 from biocurate.project.store import Store
 
 PAGE_SIZE = 50
 MAX_TERMS = 20
 
-FILTERS = {
-    "waiting": WAITING,
-    "week": THIS_WEEK,
-    "accepted": f"d.label IN {ACCEPTED}",
-    **{label: f"d.label = '{label}'" for label in LABELS},
-    "disputed": f"i.item IN {DISPUTED}",
-    "flagged": FLAGGED,
-    "expired": f"{UNREAD} AND s.expired",
-    "held": "i.role = 'positive'",
-    "id_only": "i.title IS NULL",
-    "all": "TRUE",
-}
 ORDERS = {
     "best": "s.score DESC, s.place, i.item",
     "novel": "s.likely DESC, CASE WHEN s.likely THEN s.novelty END DESC, s.score DESC, i.item",

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import polars as pl
-
-from biocurate.project import arrivals, listings
+from biocurate.project import states
 from biocurate.project.config import SOURCES, Config
-from biocurate.project.query import Proposal, stored_proposal
+from biocurate.project.memory import Proposal, last_fetch, last_proposal
 from biocurate.project.store import Store
 
 _WORDING = {
@@ -19,22 +17,21 @@ _WORDING = {
 @dataclass(frozen=True)
 class Status:
     name: str
-    counts: pl.DataFrame  # a row for each kind of item, and a column for each state
+    counts: dict[str, dict[str, int]]  # by kind of item, then by state
     queries: dict[str, str]  # by source
     last_fetch: dict[str, str]  # the time of each source's last good fetch
     proposed_query: Proposal | None
 
     def __str__(self) -> str:
         lines = [self.name]
-        for row in self.counts.iter_rows(named=True):
-            kind = row.pop("kind")
-            states = (
+        for kind, row in self.counts.items():
+            parts = (
                 f"{count:,} {_WORDING.get(state, state)}"
                 for state, count in row.items()
                 if count or state == "waiting"
             )
-            lines.append(f"{kind}: {', '.join(states)}")
-        if self.counts.is_empty():
+            lines.append(f"{kind}: {', '.join(parts)}")
+        if not self.counts:
             lines.append("no items yet")
         for source, query in self.queries.items():
             lines.append(f"{source}: {query} (last good fetch: {self.last_fetch.get(source, 'never')})")
@@ -45,7 +42,6 @@ class Status:
 
 def status(store: Store, config: Config) -> Status:
     queries = config.queries
-    times = {source: mark.time for source in SOURCES if (mark := arrivals.last_fetch(store, source))}
-    return Status(
-        config.name, listings.counts(store), queries, times, None if queries else stored_proposal(store)
-    )
+    times = {source: fetch.time for source in SOURCES if (fetch := last_fetch(store, source))}
+    counts = {kind: states.counts(store, kind) for kind in store.kinds()}
+    return Status(config.name, counts, queries, times, None if queries else last_proposal(store))

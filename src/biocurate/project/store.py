@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, Self
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, Self
 
 from biocurate.errors import DataError
 from biocurate.files import PathLike, replace_whole
 from biocurate.project.schema import APPLICATION_ID, KINDS, SCHEMA, VERSION
+
+if TYPE_CHECKING:
+    import polars as pl
 
 FILE_NAME = "biocurate.sqlite"
 _PATIENCE_SECONDS = 60
@@ -41,7 +42,7 @@ class Store:
         self.folder = Path(folder)
         self.path = self.folder / FILE_NAME
         if not self.path.is_file():
-            raise DataError(f"is not a project; start one with: biocurate project init {folder}", str(folder))
+            raise DataError("is missing, and with it the decisions; restore it from a backup", str(self.path))
         self._connection = sqlite3.connect(self.path, timeout=_PATIENCE_SECONDS, isolation_level=None)
         self._connection.row_factory = sqlite3.Row
         try:
@@ -91,8 +92,10 @@ class Store:
         rows = self.execute(sql, parameters).fetchall()
         return rows[0][0] if rows else None
 
-    def frame(self, sql: str, parameters: Parameters = (), **types: type[pl.DataType]) -> pl.DataFrame:
+    def frame(self, sql: str, parameters: Parameters = (), **types: "type[pl.DataType]") -> "pl.DataFrame":
         """The result as a frame, whose columns are text unless `types` says otherwise."""
+        import polars as pl  # which takes longer than all the rest of `project label`
+
         cursor = self.execute(sql, parameters)
         cursor.row_factory = None
         schema = {name: types.get(name, pl.String) for name, *_ in cursor.description}
@@ -149,17 +152,21 @@ class Store:
         return [item for item, distance in rows if distance == rows[0]["distance"]]
 
     def find(self, identifier: str, kind: str | None = None) -> int:
-        """The one item that an id, PMID, PMCID, DOI or accession names."""
-        items = self.lookup(identifier, kind)
+        """The one item that an id, PMID, PMCID, DOI or accession names; or else a protein's one call."""
+        items = self.lookup(identifier, kind) or self._calls_on(identifier)
         if not items:
             problem = f"has no item {identifier!r}; add it with: biocurate project add {self.folder} FILE"
             raise DataError(problem, str(self.folder))
         if len(items) > 1:
-            names = [
-                self.value("SELECT id || ' (' || kind || ')' FROM items WHERE item = ?", [i]) for i in items
-            ]
+            names = [repr(self.value("SELECT id FROM items WHERE item = ?", [i])) for i in items]
             raise DataError(f"{identifier!r} could be {' or '.join(names)}; name one", str(self.folder))
         return items[0]
+
+    def _calls_on(self, protein: str) -> list[int]:
+        """A call's id is its protein, a space, and what is called."""
+        sql = """SELECT item FROM aliases CROSS JOIN items USING (item)
+            WHERE alias > :protein || ' ' AND alias < :protein || '!' AND kind = 'calls' ORDER BY item"""
+        return [item for (item,) in self.execute(sql, {"protein": protein})]
 
     def mark(self, name: str) -> str | None:
         """A remembered fact, such as the date up to which a source has been fetched."""

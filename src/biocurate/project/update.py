@@ -13,13 +13,15 @@ from pathlib import Path
 import polars as pl
 from filelock import FileLock, Timeout
 
-from biocurate.errors import BiocurateError, DataError, ServiceError, UsageError
+from biocurate.errors import BiocurateError, ServiceError
 from biocurate.files import replace_whole
 from biocurate.formats.writing import write_table
 from biocurate.project import arrivals, holdings, listings, query, upkeep
-from biocurate.project.config import CONFIG_FILE, Config, edit_config, load_config
+from biocurate.project.config import Config, edit_config, load_config
 from biocurate.project.digest import DIGEST_FILE, UNRESOLVED_FILE, Digest
-from biocurate.project.ranking import retrain
+from biocurate.project.memory import Proposal, last_proposal, remember_proposal
+from biocurate.project.ranking import rerank
+from biocurate.project.states import KNOWN_RELEVANT, has_candidates
 from biocurate.project.store import Store, now
 from biocurate.sources.client import Client
 from biocurate.sources.settings import load_settings
@@ -41,17 +43,6 @@ def update(folder: Path) -> Digest:
             cycle.fetch_new()
         rerank(store, config)
         return cycle.finish()
-
-
-def rerank(store: Store, config: Config) -> None:
-    """Retrain, unless nothing has changed since this was last done today."""
-    state = f"{listings.state(store)} {config.method} {config.expire_days} {now()[:10]}"
-    if state != store.mark("reranked"):
-        try:
-            retrain(store, method=config.method, expire_days=config.expire_days)
-        except UsageError as error:  # the method is the only choice that a user makes here
-            raise DataError(str(error), str(store.folder / CONFIG_FILE)) from None
-        store.set_mark("reranked", state)
 
 
 @contextmanager
@@ -120,17 +111,17 @@ class _Cycle:
         proposal = None if self.config.queries else self._proposal()
         self.config = load_config(store.folder)  # a curator may have entered a query meanwhile
         digest.proposal = None if self.config.queries else proposal
-        query.store_proposal(store, digest.proposal)
-        if digest.proposal and not digest.failures and not listings.has_candidates(store):
+        remember_proposal(store, digest.proposal)
+        if digest.proposal and not digest.failures and not has_candidates(store):
             self.config = edit_config(store.folder, **{digest.proposal.setting: digest.proposal.query})
             digest.adopted = True
 
-    def _proposal(self) -> query.Proposal | None:
+    def _proposal(self) -> Proposal | None:
         positives = self._positives()
         if positives.is_empty():
             return None
         propose = query.propose_for_papers if "title" in positives.columns else query.propose_for_proteins
-        earlier = query.stored_proposal(self.store)
+        earlier = last_proposal(self.store)
         if earlier and earlier.stands_for(positives.height):
             return earlier
         with self.step("Weekly volume of a proposed query", routine=True):
@@ -166,19 +157,17 @@ class _Cycle:
             log.warning("%s. Ranked what the project already has.", problems)
         elif problems:
             raise ServiceError(f"{problems} (the rest is done: see {store.folder / DIGEST_FILE})")
-        elif self.config.has_sources:
-            store.set_mark("last_good_fetch", digest.time)
         return digest
 
     def _needs_services(self) -> bool:
         """A project without sources can do without, unless its first queue waits for records."""
         if self.config.has_sources or self.failed_locally:
             return True
-        if not listings.has_candidates(self.store):
+        if not has_candidates(self.store):
             return not listings.missing(self.store).is_empty()
         return self._positives().is_empty()
 
     def _positives(self) -> pl.DataFrame:
         """The positive papers, or failing those the proteins."""
-        papers = listings.records(self.store, "papers", positive=True)
-        return papers if papers.height else listings.records(self.store, "proteins", positive=True)
+        papers = listings.records(self.store, "papers", KNOWN_RELEVANT)
+        return papers if papers.height else listings.records(self.store, "proteins", KNOWN_RELEVANT)

@@ -9,6 +9,7 @@ from biocurate.formats.identifiers import classify, with_types
 from biocurate.project import intake, listings
 from biocurate.project.arrivals import take_in
 from biocurate.project.config import Config
+from biocurate.project.states import KNOWN_RELEVANT, WAITING
 from biocurate.project.store import Store, now
 from biocurate.sources import europepmc, pubmed, uniprot
 from biocurate.sources.client import Client
@@ -83,9 +84,11 @@ def unresolved(store: Store, *, all_asked: bool) -> pl.DataFrame:
 
 def _titles_only(store: Store) -> pl.DataFrame:
     """Papers without an abstract. One with a version is PubMed's own record, and has none there either."""
-    columns = ["id", "title", "abstract", "version", "deleted", *_PAPER_IDS]
-    papers = listings.records(store, "papers", columns=columns)
-    bare = papers.filter(pl.col("abstract") == "", pl.col("version").is_null(), ~pl.col("deleted"))
+    # Blank fields are not stored, and a quotation mark within a text is escaped.
+    lacking = " AND ".join(
+        f"""record NOT GLOB '*"{name}":*'""" for name in ("abstract", "version", "deleted")
+    )
+    bare = listings.records(store, "papers", lacking, ["id", "title", *_PAPER_IDS])
     public_id = pl.coalesce(pl.col(name).replace("", None) for name in _PAPER_IDS)
     return bare.select("id", "title", public_id=public_id)
 
@@ -97,16 +100,15 @@ def _awaited(store: Store, kind: str) -> pl.DataFrame:
 def _fill_in(store: Store, frames: Iterable[pl.DataFrame], source: str, counts: Counter[str]) -> None:
     for frame in frames:
         outcome = intake.add_records(store, frame, None, source=source)
-        counts.update(fetched=outcome["revised"], merged=outcome["merged"], flagged=outcome["flagged"])
-        if outcome["revised"]:
+        counts.update(outcome)
+        if outcome["completed"] or outcome["revised"]:
             store.set_mark(f"used:{source}", now())
 
 
 def _watched(store: Store, kind: str, column: str) -> list[str]:
     columns = list(dict.fromkeys(("id", column, "deleted")))
-    best = listings.queue(store).filter(kind=kind)["id"].head(_WATCHED_QUEUE)
-    waiting = listings.records(store, kind, columns=columns).filter(pl.col("id").is_in(best.implode()))
-    watched = pl.concat([listings.records(store, kind, positive=True, columns=columns), waiting])
+    where = f"{KNOWN_RELEVANT} OR ({WAITING} AND s.place < {_WATCHED_QUEUE})"
+    watched = listings.records(store, kind, where, columns)
     return (
         watched.filter(~pl.col("deleted"), pl.col(column) != "")[column].unique(maintain_order=True).to_list()
     )

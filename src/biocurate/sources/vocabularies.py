@@ -61,7 +61,7 @@ def _keywords(client: Client, drafts: Path) -> tuple[str, list[str]]:
 def _pathways(client: Client, drafts: Path) -> tuple[str, list[str]]:
     name = "pathlist.txt"
     url = client.url(_UNIPROT, f"{_UNIPROT_DOCS}/{name}")
-    _, changed = client.download(_UNIPROT, url, drafts / name, vocabularies.read_pathway_steps)
+    _, changed = client.download(_UNIPROT, url, drafts / name, vocabularies.read_pathway_names)
     stated = re.search(rb"^Release: +(\w+)", (drafts / name).read_bytes(), re.MULTILINE)
     return stated[1].decode() if stated else changed, [name]
 

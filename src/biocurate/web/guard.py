@@ -46,10 +46,8 @@ class Guard:
         answer = None
         if scope["type"] == "http":
             request = Request(scope)
-            answer = (self._check_token(request) if self.token else _check_host(request)) or _check_origin(
-                request
-            )
-            answer = answer or _check_size(request)
+            check_visitor = self._check_token if self.token else _check_host
+            answer = check_visitor(request) or _check_origin(request) or _check_size(request)
         await (answer or self.app)(scope, receive, send_with_headers)
 
     def _check_token(self, request: Request) -> Response | None:

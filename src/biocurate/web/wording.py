@@ -38,7 +38,8 @@ _FILTERS = {
     "disputed": "Disagreements",
     "flagged": "Accepted, then retracted or deleted",
     "expired": "Left the queue unread",
-    "held": "Already in the database",
+    "positives": "Already in the database",
+    "negatives": "Known to be irrelevant",
     "id_only": "Known only by id",
     "all": "Everything",
 }
