@@ -15,7 +15,7 @@ DRAFT_PREFIX = ".partial-"
 def replace_whole(path: PathLike) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
     named = Path(path)
-    if named.is_dir():
+    if named.is_dir() or str(path).endswith(("/", os.sep)):
         raise DataError("is a folder; name a file to write", str(path))
     if named.exists() and not named.is_file():  # a pipe or device cannot be replaced
         yield named

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from biocurate.rules import Clause, Condition, Rule
+from biocurate.rules import Condition, Rule
 
 Term = tuple[str, str]  # a field and one of its values
 
@@ -20,7 +20,9 @@ _COLUMNS = {
     "fragment": "fragment",
 }
 # Fields in the order in which they narrow the search.
-_SELECTIVITY = {field: place for place, field in enumerate(("signature", "ec", "keyword", "go", "taxon"))}
+_SELECTIVITY = {
+    field: place for place, field in enumerate(("signature", "ec", "keyword", "go", "taxon", "fragment"))
+}
 _EVERY_PROTEIN = ("any", "")
 _INDEX = pl.UInt32
 
@@ -40,15 +42,22 @@ class Matcher:
         uses = Counter(condition for clause in clauses for condition in clause.conditions)
 
         ids: dict[Term, int] = {}
-        options, anchors = [], []
+        options = []
+        terms_of: dict[Condition | None, list[int]] = {}
         checks = {condition: number for number, condition in enumerate(uses)}
         for condition, check in checks.items():
-            for term, text in _options(condition, broader):
-                options.append((check, ids.setdefault(term, len(ids)), text))
-        for number, clause in enumerate(clauses):
-            anchor = _anchor(clause, uses)
-            for term in [term for term, _ in _options(anchor, broader)] if anchor else [_EVERY_PROTEIN]:
-                anchors.append((number, ids.setdefault(term, len(ids))))
+            own = [
+                (check, ids.setdefault(term, len(ids)), text) for term, text in _options(condition, broader)
+            ]
+            terms_of[condition] = [term for _, term, _ in own]
+            options += own
+        costs = {each: (_SELECTIVITY[each.field], count) for each, count in uses.items() if not each.negated}
+        chosen = [
+            min(filter(costs.get, each.conditions), key=costs.__getitem__, default=None) for each in clauses
+        ]
+        if None in chosen:
+            terms_of[None] = [ids.setdefault(_EVERY_PROTEIN, len(ids))]
+        anchors = [(number, term) for number, anchor in enumerate(chosen) for term in terms_of[anchor]]
 
         self._places = _frame(places, rule=_INDEX, clause=_INDEX).with_row_index("and")
         self._anchors = _frame(anchors, **{"and": _INDEX, "term": _INDEX})
@@ -146,12 +155,6 @@ def _options(condition: Condition, broader: Mapping[str, Sequence[str]]) -> Iter
         yield (place, _key(field, value)), str(Condition(field, (value,)))
         if field == "taxon" and condition.negated:
             yield from ((("deepest_taxon", above), "") for above in ("", *broader.get(value, ())))
-
-
-def _anchor(clause: Clause, uses: Counter[Condition]) -> Condition | None:
-    positive = [condition for condition in clause.conditions if not condition.negated]
-    last = len(_SELECTIVITY)
-    return min(positive, key=lambda each: (_SELECTIVITY.get(each.field, last), uses[each]), default=None)
 
 
 def _spellings(

@@ -44,6 +44,9 @@ class Clause(NamedTuple):
     def __str__(self) -> str:
         return " ".join(map(str, self.conditions))
 
+    def reaches(self, min_score: float) -> bool:
+        return self.score is None or self.score >= min_score
+
 
 class Annotation(NamedTuple):
     kind: str  # pathway, ec, keyword, go, or any other type of an imported rule

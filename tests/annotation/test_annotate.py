@@ -82,7 +82,8 @@ def test_a_step_below_the_threshold_leaves_its_pathway_called():
 def test_ec_numbers_are_called_only_when_asked():
     assert calls(proteins(a="IPR000001"), "kind") == [("a", "pathway")]
     assert calls(proteins(a="IPR000001"), "kind", kinds=["ec", "pathway"]) == [("a", "pathway"), ("a", "ec")]
-    with pytest.raises(DataError, match="no rules for go"):
+    assert len(calls(proteins(a="IPR000001"), kinds="EC, Pathway")) == 2
+    with pytest.raises(DataError, match="no rules for 'go'; it has ec, pathway"):
         calls(proteins(a="IPR000001"), kinds="go")
 
 
@@ -101,9 +102,42 @@ def test_a_negated_taxon_needs_an_organism_known_to_be_outside_it(taxon, called)
     assert len(calls(proteins(a="IPR000006"), taxon=taxon)) == called
 
 
-def test_a_proteins_own_organism_comes_before_the_option():
+def test_a_proteins_own_organism_comes_before_the_option(caplog):
     frame = proteins(a="IPR000005", b="IPR000005").with_columns(taxon_id=pl.Series(["1423", None]))
     assert calls(frame, taxon=562) == [("b",)]
+    assert "1 proteins name an organism outside the taxon" in caplog.text
+
+
+@pytest.mark.parametrize("taxon", [2, 562, 83333])
+def test_a_taxon_above_or_below_a_proteins_own_is_no_clash(taxon, caplog):
+    calls(proteins(a="IPR000005").with_columns(taxon_id=pl.lit("562")), taxon=taxon)
+    assert "outside" not in caplog.text
+
+
+def test_a_repeated_file_or_protein_gives_its_calls_once(genome):
+    assert calls([genome, str(genome)]) == [("a",)]
+    assert calls(pl.concat([proteins(a="IPR000001")] * 2)) == [("a",)]
+
+
+def test_frames_are_told_apart_and_a_sample_sheet_may_be_one():
+    frame = proteins(a="IPR000005")
+    sheet = pl.DataFrame({"Genome": ["table 1", "table 2"], "Taxon ID": [1423, 562]})
+    assert calls([frame, frame], "source", samples=sheet) == [("a", "table 2")]
+
+
+def test_a_misspelt_taxon_in_a_sheet_is_an_error_only_for_its_genome(genome):
+    sheet = pl.DataFrame({"genome": ["strain 1", "strain 2"], "taxon": ["Salmonella", "Salmonela"]})
+    assert calls(genome, samples=sheet) == [("a",), ("b",)]
+    with pytest.raises(DataError, match=r"strain 2 in the sample sheet: .* did you mean 'Salmonella'"):
+        calls(genome.rename(genome.with_stem("strain 2")), samples=sheet)
+
+
+def test_a_refusal_names_what_the_rules_need():
+    enzymes = proteins(a="").with_columns(ec=["4.1.3.27"])
+    with pytest.raises(DataError, match="need an InterPro id, which no protein has"):
+        calls(enzymes, kinds="ec")
+    with pytest.raises(DataError, match="need a member database's signature"):
+        annotate(proteins(a="IPR000001"), model=Model((rule("R", STEP_1, Clause(has("PF00001"))),)))
 
 
 def test_eukaryotes_in_a_mixed_file_are_skipped_and_counted(caplog):
@@ -198,6 +232,10 @@ def test_explain_names_a_protein_that_is_not_there(cli, model, genome):
     outcome = cli("explain", genome, "a", "zz", "--model", model)
     assert (outcome.code, outcome.out) == (1, "")
     assert "zz: no such protein" in outcome.err
+
+
+def test_explain_needs_a_name(cli, model, genome):
+    assert cli("explain", genome, "", "--model", model).code == 2
 
 
 def test_the_starter_model_annotates_a_real_genome(cli, data):

@@ -7,6 +7,7 @@ import pytest
 from biocurate.annotation.comparison import relation
 from biocurate.api.annotate import annotate
 from biocurate.api.compare import compare_rules
+from biocurate.errors import DataError
 from biocurate.formats.reading import read
 
 STEP, OTHER_STEP = "A; B; C from D: step 1/2", "A; B; C from D: step 2/2"
@@ -133,3 +134,9 @@ def test_real_counts_equal_a_plain_count(data, file):
     result = compare_rules(data / "proteins" / file)
     assert Counter(result.calls) == expected + Counter(total=expected.total())
     assert result.conflicts.height == expected["different"] < 0.1 * expected["identical"]
+
+
+def test_a_scan_has_no_pathways_to_compare():
+    scan = pl.DataFrame({"id": ["p1"], "interpro": [["IPR000652"]], "origin": ["interproscan"]})
+    with pytest.raises(DataError, match="give UniProtKB entries"):
+        compare_rules(scan)

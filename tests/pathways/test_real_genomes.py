@@ -32,7 +32,8 @@ def test_a_deleted_pathway_is_not_detected(data, amino_acid):
     members = pathways(proteins, taxon="319225").calls.filter(making(amino_acid, "annotation"))["protein"]
     mutant = proteins.filter(~pl.col("id").is_in(members.implode()))
     route = pathways(mutant, taxon="319225").routes.filter(making(amino_acid))
-    assert route["found"].sum() == 0 < route["not_detected"].sum()
+    assert route["found"].sum() == 0
+    assert route["not_detected"].sum() > route["unknown"].sum()
 
 
 def test_annotators_give_pathways_and_the_light_database_gives_unknowns(data, cli):

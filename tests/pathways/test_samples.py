@@ -1,6 +1,8 @@
+import polars as pl
 import pytest
 
 from biocurate.errors import DataError
+from biocurate.formats.reading import source_names
 from biocurate.formats.samples import read_samples
 
 
@@ -30,6 +32,27 @@ def test_a_sheet_as_a_spreadsheet_saves_it(sheets):
         "\ufeffMy isolates;;\r\n\r\nGenome ;Tax ID;Completeness (%)\r\nGénome.tsv.gz;562.0;97,5 %\r\n;;\r\n"
     )
     assert sheets(text) == [("Génome", "562", 97.5, None)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "inputs", "expected"),
+    [
+        (["a/scan.tsv", "b/scan.tsv"], ["b/scan.tsv"], [1]),
+        (["a/scan.tsv"], ["x/a/scan.tsv", "x/b/scan.tsv"], [0, None]),
+        ([r"C:\runs\a\scan.tsv", r"C:\runs\b\scan.tsv"], ["b/scan.tsv", "a/scan.tsv"], [1, 0]),
+        (["bin.1.fa", "bin.2.fa"], ["bin.2/ipr/scan.tsv", "bin.1/ipr/scan.tsv"], [None, None]),
+        (["bin.1.fa", "bin.2.fa"], ["bin.2/scan.tsv", "bin.1/scan.tsv"], [1, 0]),
+        (["assemblies/bin.1.fa"], ["scans/bin.1.tsv.gz"], [0]),
+        (["a", "b"], ["a/b.tsv"], [1]),
+        (["scan"], ["a/scan.tsv", "b/scan.tsv"], [None, None]),
+        (["a/scan", "b/scan"], ["c/scan.tsv"], [None]),
+        (["bins"], ["bins/a.tsv", "bins/b.tsv"], [None, None]),
+    ],
+)
+def test_a_row_names_an_input_by_path_or_folder_unless_that_is_ambiguous(rows, inputs, expected):
+    sheet = pl.DataFrame({"genome": rows, "taxon": range(len(rows))})
+    taxa = dict(read_samples(sheet, inputs).select("source", pl.col("taxon").cast(int)).rows())
+    assert list(map(taxa.get, source_names(inputs))) == expected
 
 
 def test_an_id_wins_over_a_name_and_a_name_fills_its_gaps(sheets):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biocurate.annotation.scans import MEMBER_DATABASES
+from biocurate.annotation.scans import MEMBER_DATABASES, SMALLEST_GENOME
 from biocurate.annotation.steps import Reason
 from biocurate.api.pathways import pathways
 from biocurate.rules import Clause, Condition
@@ -39,9 +39,9 @@ def test_rules_for_archaea_say_nothing_of_others(taxon, expected):
     assert second_step(clause("IPR900002", taxon="2157"), taxon=taxon) == expected
 
 
-@pytest.mark.parametrize("own", [clause("IPR900002", support=2), clause("IPR900002", score=0.6)])
-def test_a_narrow_or_unsure_rule_proves_nothing(own):
-    assert second_step(own) == Reason.NARROW
+@pytest.mark.parametrize(("score", "expected"), [(0.6, Reason.NARROW), (0.9, Reason.NOT_DETECTED)])
+def test_a_rule_counts_if_it_could_make_a_call_however_few_its_supporters(score, expected):
+    assert second_step(clause("IPR900002", score=score, support=1)) == expected
 
 
 @pytest.mark.parametrize(("recalled", "expected"), [(10, Reason.NARROW), (90, Reason.NOT_DETECTED)])
@@ -59,13 +59,18 @@ def test_a_written_rule_is_taken_at_its_word():
         (SITE, ["Pfam", "TIGRFAM"], Reason.SCAN),
         (SITE, ["Pfam", "ProSitePatterns"], Reason.NOT_DETECTED),
         (FAMILY, ["Pfam"], Reason.NOT_DETECTED),
-        ("IPR900002", ["Pfam"], Reason.SCAN),
         ("IPR900002", sorted(MEMBER_DATABASES), Reason.NOT_DETECTED),
         ("MF_00147", sorted(MEMBER_DATABASES), Reason.SCAN),  # the table gives no member signatures
     ],
 )
 def test_a_scan_must_have_been_able_to_show_the_signature(entry, analyses, expected):
     assert second_step(clause(entry), analyses=analyses) == expected
+
+
+def test_only_a_whole_genome_shows_that_an_analysis_was_left_out():
+    unlisted = clause("IPR900002")
+    assert second_step(unlisted, analyses=["Pfam"]) == Reason.NOT_DETECTED
+    assert second_step(unlisted, *[FAMILY] * SMALLEST_GENOME, analyses=["Pfam"]) == Reason.SCAN
 
 
 def test_supporters_other_signatures_stand_in_for_a_hidden_one():
@@ -92,11 +97,22 @@ def test_a_protein_that_meets_only_a_weak_clause_is_named_as_a_candidate():
     assert (row["reason"], row["candidates"]) == (Reason.CANDIDATE, ["p1"])
 
 
-def test_a_distant_relative_holds_a_step_open_only_in_a_begun_route():
-    rules = model(THREE_STEPS | {step(2): clause("IPR900002", shared=("IPR900020",))})
-    begun, bare = (pathways(genome("IPR900020", other), model=rules) for other in ("IPR900001", "IPR900099"))
-    assert begun.steps["reason"][1] == Reason.CANDIDATE
-    assert bare.steps["reason"][1] == Reason.NOT_DETECTED
+def test_a_protein_with_most_of_the_supporters_signatures_is_a_candidate():
+    own = clause("IPR900002", shared=("IPR900020", "IPR900021"))
+    assert second_step(own, "IPR900020 IPR900021") == Reason.CANDIDATE
+    assert second_step(own, "IPR900020", "IPR900021") == Reason.NOT_DETECTED
+
+
+def test_a_gene_cluster_is_judged_by_a_model_of_a_few_pathways():
+    rules = model({step(number, steps=40): clause(f"IPR9000{number:02}") for number in range(1, 40)})
+    routes = pathways(genome("IPR900001"), model=rules).routes
+    assert routes.select("found", "not_detected", "unknown").row(0) == (1, 38, 1)
+
+
+@pytest.mark.parametrize("numbers", ["0/3", "1/99999999999"])
+def test_an_impossible_step_number_is_no_step(numbers):
+    profile = pathways(genome("IPR900001"), model=model({f"{ROUTE}: step {numbers}": clause("IPR900001")}))
+    assert profile.routes.select("steps", "proteins").rows() == [(0, "p1")]
 
 
 @pytest.mark.parametrize("level", [ROUTE, PATHWAY])
@@ -158,6 +174,6 @@ def test_counts_add_up_and_found_steps_are_the_called_ones(clauses, entries, ana
 
 
 def test_a_scan_without_interpro_ids_gives_unknowns_and_says_why(caplog):
-    bare = genome("PF90001", column="signatures", analyses=sorted(MEMBER_DATABASES))
+    bare = genome("PF90001", column="signatures", origin="interproscan", analyses=sorted(MEMBER_DATABASES))
     assert set(pathways(bare, model=model(THREE_STEPS)).steps["reason"]) == {Reason.SCAN}
     assert "-iprlookup" in caplog.text

@@ -62,6 +62,17 @@ def test_a_eukaryote_is_left_out_and_refused_when_alone(caplog):
         pathways(human)
 
 
+def test_a_table_without_signatures_or_ec_numbers_is_refused():
+    with pytest.raises(DataError, match="need an InterPro id"):
+        pathways(genome("Membrane", column="keywords"), model=RULES)
+
+
+def test_a_mixture_of_genera_is_said_to_be_one(caplog):
+    mixed = pl.concat(genome("IPR900001", taxon_id=id) for id in ("562", "1423"))
+    assert set(pathways(mixed, model=RULES).routes["taxon"]) == {"Bacteria"}
+    assert "several genera" in caplog.text
+
+
 @pytest.fixture
 def scans(tmp_path):
     """Two scans of one file name, and a model."""
@@ -101,6 +112,11 @@ def test_the_output_says_where_genomes_were_placed_and_which_were_not(cli, scans
     assert outcome.table.select("taxon", "completeness").rows() == [("Clostridia", "91.5"), (None, None)]
     assert "a/scan is placed in Clostridia" in outcome.err
     assert "not in the sample sheet: b/scan" in outcome.err
+
+
+def test_a_folder_is_no_name_for_the_table(cli, scans, tmp_path):
+    assert cli("pathways", *scans, "-o", f"{tmp_path}/out/").code == 1
+    assert not (tmp_path / "out").exists()
 
 
 def test_bad_input_leaves_no_report(cli, scans, tmp_path):

@@ -56,6 +56,7 @@ def test_a_file_reads_the_same_however_it_was_saved(save):
         ("if keyword: Membrane |\n  Transport", ["keyword:Membrane|keyword:Transport"]),
         ("if keyword: Membrane\n# a note\n | Transport", ["keyword:Membrane|keyword:Transport"]),
         ("if go: transport and not fragment or ec: EC 7", ["GO:0006810 !fragment", "ec:7.-.-.-"]),
+        ('if signature: "IPR999999" | "Kringle"', ["IPR999999|IPR000001"]),
         ("if GO:0015457", ["GO:0006810"]),
         ("if keyword with go: transport", ['keyword:"Ion transport"']),
         ("if taxon: Proteobacteria\nand signature: kringle | ipr000003", ["taxon:1224 IPR000001|IPR000003"]),
@@ -75,6 +76,9 @@ def test_conditions_as_curators_type_them(body, expected, vocab):
         ("if taxon: Bacteria; Archaea", "(put | between values)"),
         ("if keyword: Membrane, Transport", "(put | between values)"),
         ("if signature: IPR123", "neither an accession"),
+        ("if signature: IPR999999", "InterPro has no entry IPR999999"),
+        ("if fragment\nthen pathway: A; B; C: step 6/5", "a step is written as"),
+        ("if fragment\nthen pathway: A; B; C step 1 of 5", "a step is written as"),
         ("if ec: 1.2.x", "not an EC number"),
         ("if keywords: Membrane", "a condition is 'fragment' or starts with"),
         ("if keyword:", "needs at least one value"),
@@ -107,6 +111,20 @@ def test_mistakes_are_named_with_their_line(body, message, vocab):
 def test_files_that_cannot_be_used(text, message):
     with pytest.raises(DataError, match=message):
         read_rule_file(text.encode(), "f")
+
+
+def test_a_misspelt_pathway_is_an_error_but_a_new_or_quoted_one_is_not(tmp_path):
+    def called(text):
+        file = tmp_path / "mine.rules"
+        file.write_text(f"{HEADER}rule a\nif fragment\nthen pathway: {text}", encoding="utf-8")
+        return load_model(file).rules[0].annotations[0].value
+
+    slip = "Amino-acid biosynthesis; L-tryptophane biosynthesis"
+    with pytest.raises(DataError, match=r"line 4: .* did you mean 'L-tryptophan biosynthesis'"):
+        called(slip)
+    assert called(f'"{slip}"') == slip
+    for new in ("Amino-acid biosynthesis; D-tryptophan biosynthesis", "Toy metabolism; treacle biosynthesis"):
+        assert called(new) == new
 
 
 WORDS = [

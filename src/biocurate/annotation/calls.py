@@ -55,8 +55,12 @@ class Caller:
 
     @property
     def columns(self) -> list[str]:
-        needed = {column for matcher, _ in self._routes.values() for column in matcher.columns}
-        return sorted(needed | {"id", "source", "interpro"})
+        return sorted(self.tested | {"id", "source", "interpro"})
+
+    @property
+    def tested(self) -> set[str]:
+        """The protein columns that the rules look at."""
+        return {column for matcher, _ in self._routes.values() for column in matcher.columns}
 
     def call(self, proteins: pl.DataFrame) -> pl.DataFrame:
         """The calls for placed `proteins`, in their order and best first; `row` indexes the proteins."""
@@ -93,7 +97,7 @@ def _usable(rules: Sequence[Rule], kinds: Collection[str] | None, min_score: flo
     usable = []
     for rule in rules:
         annotations = tuple(each for each in rule.annotations if kinds is None or each.kind in kinds)
-        clauses = tuple(each for each in rule.clauses if each.score is None or each.score >= min_score)
+        clauses = tuple(each for each in rule.clauses if each.reaches(min_score))
         if annotations and clauses:
             usable.append(Rule(rule.id, clauses, annotations))
     return usable

@@ -61,8 +61,7 @@ def _unordered(condition: Condition) -> Condition:
 
 
 def _changes(was: Clause, now: Clause, old_threshold: float, new_threshold: float) -> Iterator[str]:
-    applied_before = was.score is None or was.score >= old_threshold
-    applied_now = now.score is None or now.score >= new_threshold
+    applied_before, applied_now = was.reaches(old_threshold), now.reaches(new_threshold)
     if applied_before != applied_now:
         yield "now applied" if applied_now else "no longer applied"
     if was.score is None or now.score is None:

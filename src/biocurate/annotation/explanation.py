@@ -67,13 +67,15 @@ class Explanation:
         yield f"    {first['kind']}: {first['annotation']}  [rule {first['rule']}]"
         for number, clause in enumerate(clauses.head(_SHOWN_CLAUSES).iter_rows(named=True)):
             yield f"      {'or' if number else 'if'} {self._named(clause['conditions'], ' and ')}"
-            facts = [f"{key} {clause[key]:g}" for key in ("score", "support", "confidence") if clause[key]]
+            facts = [
+                f"{key} {round(clause[key], 3)}" for key in ("score", "support", "confidence") if clause[key]
+            ]
             details = {
                 "not met: ": self._named(clause["unmet"]),
                 "": ", ".join(facts),
                 "learned from: ": clause["examples"],
                 "counter-examples: ": clause["counter_examples"],
-                "all its supporters also have: ": self._named(clause["lacks"]),
+                "lacks what all its supporters also have: ": self._named(clause["lacks"]),
             }
             yield from (f"         {label}{text}" for label, text in details.items() if text)
         if clauses.height > _SHOWN_CLAUSES:
@@ -122,7 +124,10 @@ def explain_proteins(model: Model, caller: Caller, proteins: pl.DataFrame) -> pl
     fired = pl.col("status").is_in(["called", "implied"])
     table = table.filter(fired | ~fired.any().over(same))
     order = pl.col("status").cast(pl.Enum(list(STATUSES)))
-    return table.sort("source", "protein", order, -pl.col("score"), nulls_last=True, maintain_order=True)
+    other = pl.col("kind") != "pathway"
+    return table.sort(
+        "source", "protein", order, other, -pl.col("score"), nulls_last=True, maintain_order=True
+    )
 
 
 def _conditions_met(rules: Sequence[Rule], model: Model, proteins: pl.DataFrame) -> list[set[Condition]]:

@@ -7,14 +7,12 @@ import polars as pl
 from biocurate.matching import Matcher
 from biocurate.rules import Annotation, Clause, Condition, Rule
 
-# The share of the signatures common to a rule's supporters that makes a protein a candidate. Less is asked
-# where other steps of the route are found, since a relative then more likely fills the hole.
-LIKENESS_IN_A_HOLE = 0.5
-LIKENESS_ALONE = 0.75
-
 
 class NearMisses:
-    """Finds proteins that meet a clause but for its score, taxon or exclusions, or look like its support."""
+    """Finds the proteins that come close to a clause.
+
+    They meet it but for its score, taxon or exclusions, or have most signatures that its supporters share.
+    """
 
     def __init__(
         self,
@@ -42,7 +40,7 @@ class NearMisses:
         return self._matcher.columns
 
     def find(self, proteins: pl.DataFrame, hidden: Collection[str]) -> pl.DataFrame:
-        """`protein`, `annotation` and `likeness`, leaving out the signatures that the scan could not show."""
+        """`protein` and `annotation`, leaving out the signatures that the scan could not show."""
         hits = self._matcher.match(proteins)
         meeting = pl.DataFrame(
             {"protein": proteins["id"][hits["row"]], "annotation": self._labels[hits["rule"]]}
@@ -53,10 +51,10 @@ class NearMisses:
             .explode("signature")
             .unique()
             .join(visible.with_columns(size=pl.len().over("clause")), on="signature")
-            .select("protein", "annotation", likeness=pl.len().over("protein", "clause") / pl.col("size"))
-            .filter(pl.col("likeness") >= LIKENESS_IN_A_HOLE)
+            .filter(2 * pl.len().over("protein", "clause") > pl.col("size"))
+            .select("protein", "annotation")
         )
-        return pl.concat([meeting.with_columns(likeness=1.0), resembling]).unique()
+        return pl.concat([meeting, resembling]).unique()
 
 
 def traits_of(clause: Clause, folds: Collection[str]) -> frozenset[str]:

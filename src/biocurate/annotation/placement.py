@@ -1,6 +1,5 @@
 """Where in the tree of life each protein's organism stands, and whether a model is made for it."""
 
-import logging
 from collections.abc import Collection, Iterable
 
 import polars as pl
@@ -8,8 +7,6 @@ import polars as pl
 from biocurate.errors import DataError
 from biocurate.rules import Rule
 from biocurate.vocab.taxonomy import Taxonomy
-
-log = logging.getLogger(__name__)
 
 _REALMS = {"prokaryotes": ("2", "2157"), "eukaryotes": ("2759",), "viruses": ("10239",)}
 
@@ -31,7 +28,13 @@ class Placer:
                 f"the model was learned from {' and '.join(known)}, and {taxonomy.name(self.taxon)} "
                 f"(taxon {self.taxon}) is not one; learn a model for it with: biocurate rules learn"
             )
-        self.taxa = self._resolve(samples)
+        self.taxa: dict[str, str] = {}
+        self._faults: dict[str, str] = {}  # a row that cannot be placed matters only if its genome is read
+        for (text,), genomes in samples.drop_nulls("taxon").group_by("taxon", maintain_order=True):
+            try:
+                self.taxa |= dict.fromkeys(genomes["source"], taxonomy.resolve(str(text)))
+            except DataError as error:
+                self._faults |= dict.fromkeys(genomes["source"], str(error))
         self._given = pl.DataFrame(
             [(source, list(taxonomy.lineage(id))) for source, id in self.taxa.items()],
             schema={"source": pl.String, "given": pl.List(pl.String)},
@@ -40,12 +43,23 @@ class Placer:
         self._default = list(taxonomy.lineage(self.taxon)) if self.taxon else []
 
     def place(self, proteins: pl.DataFrame) -> pl.DataFrame:
+        """Complete `lineage_ids`, and mark two kinds of protein.
+
+        `foreign` ones are from organisms that the model is not made for; `overruled` ones name an organism
+        outside the taxon that was given for them.
+        """
+        for source in sorted(self._faults.keys() & set(proteins["source"].unique())):
+            raise DataError(f"{source} in the sample sheet: {self._faults[source]}")
         own = pl.col("lineage_ids")
         given = pl.col("given").fill_null(pl.lit(self._default, dtype=pl.List(pl.String)))
+        apart = ~own.list.contains(given.list.last()) & ~given.list.contains(own.list.last())
         return (
             self._taxonomy.place(proteins)
             .join(self._given, on="source", how="left", maintain_order="left")
-            .with_columns(lineage_ids=pl.when(own.list.len() > 0).then(own).otherwise(given))
+            .with_columns(
+                lineage_ids=pl.when(own.list.len() > 0).then(own).otherwise(given),
+                overruled=(own.list.len() > 0) & (given.list.len() > 0) & apart,
+            )
             .with_columns(foreign=pl.any_horizontal(own.is_null(), *map(own.list.contains, self._foreign)))
             .drop("given")
         )
@@ -57,13 +71,3 @@ class Placer:
         }
         negated = {id for each in conditions if each.field == "taxon" and each.negated for id in each.values}
         return {id: tuple(self._taxonomy.lineage(id)) for id in sorted(negated)}
-
-    def _resolve(self, samples: pl.DataFrame) -> dict[str, str]:
-        """Each genome's taxon id. One that cannot be placed does not stop the others."""
-        taxa = {}
-        for (text,), genomes in samples.drop_nulls("taxon").group_by("taxon", maintain_order=True):
-            try:
-                taxa |= dict.fromkeys(genomes["source"], self._taxonomy.resolve(str(text)))
-            except DataError as error:
-                log.warning("%s is left unplaced: %s", ", ".join(genomes["source"]), error)
-        return taxa

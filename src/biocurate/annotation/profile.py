@@ -6,10 +6,12 @@ from functools import cached_property
 
 import polars as pl
 
-from biocurate.annotation.near_misses import LIKENESS_ALONE
 from biocurate.annotation.scans import Scan
 from biocurate.annotation.steps import REASONS, Reason, StepJudge
 from biocurate.rules import Model
+from biocurate.vocab.suggestions import listed
+
+_MIXED = "proteins of several genera are counted as one genome; give a file for each genome"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Genome:
     lineage: tuple[str, ...]  # names, root first
     phylum: str
     taxon_id: str | None
+    genera: int  # that its proteins name
     completeness: float | None
     contamination: float | None
     unfit: Reason | None  # why no step at all can be called absent
@@ -38,7 +41,7 @@ class Genome:
         if self.scan.basis == "signatures" and not self.scan.has_entries:
             return "no InterPro ids, so steps that rest on them are unknown; run InterProScan with -iprlookup"
         if missing := ", ".join(sorted(self.scan.missing_analyses, key=str.lower)):
-            return f"scanned without {missing}, so steps that rest on those are unknown, not absent"
+            return f"no match from {missing}, so steps that rest on those are unknown, not absent"
         return None
 
     @property
@@ -50,12 +53,11 @@ def caveats(genomes: Iterable[Genome]) -> list[str]:
     """Each caveat once, after the genomes that it concerns."""
     concerned: dict[str, list[str]] = {}
     for genome in genomes:
+        if genome.genera > 1:
+            concerned.setdefault(_MIXED, []).append(genome.source)
         if genome.caveat:
             concerned.setdefault(genome.caveat, []).append(genome.source)
-    return [
-        f"{', '.join(names[:3])}{f' and {len(names) - 3} more' if names[3:] else ''}: {caveat}"
-        for caveat, names in concerned.items()
-    ]
+    return [f"{listed(names, 3)}: {caveat}" for caveat, names in concerned.items()]
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Findings:
     genome: Genome
     calls: pl.DataFrame
     reasons: pl.Series  # for each of the judge's steps, should it have no call
-    near_misses: pl.DataFrame  # protein, annotation, likeness
+    near_misses: pl.DataFrame  # protein, annotation
 
 
 @dataclass(frozen=True)
@@ -179,12 +181,7 @@ def _settle(steps: pl.DataFrame, calls: pl.DataFrame, near: pl.DataFrame) -> pl.
     stepless = enzymes.filter(pl.col("step").is_null()).select("source", "protein", above="route")
     levels = steps.select(*key, above=pl.concat_list("route", pl.col("route").str.extract(r"^(.+?; .+?); ")))
     unplaced = levels.explode("above").join(stepless, on=["source", "above"])
-    begun = enzymes.drop_nulls("step").select("source", "route")
-    alike = [
-        near.filter(pl.col("likeness") >= LIKENESS_ALONE),
-        near.join(begun, on=["source", "route"], how="semi"),
-    ]
-    close = pl.concat(frame.select(*key, "protein") for frame in (*alike, unplaced))
+    close = pl.concat(frame.select(*key, "protein") for frame in (near, unplaced))
     distinct = pl.col("protein").unique().sort()
     return (
         steps.join(enzymes.group_by(key).agg(proteins=distinct), on=key, how="left", maintain_order="left")

@@ -12,6 +12,7 @@ MEMBER_DATABASES = frozenset(
     {"CDD", "Gene3D", "Hamap", "NCBIfam", "PANTHER", "PIRSF", "PRINTS", "Pfam"}
     | {"ProSitePatterns", "ProSiteProfiles", "SMART", "SUPERFAMILY"}
 )
+SMALLEST_GENOME = 150  # proteins
 # Whole annotations give an EC number to a fifth of the proteins or more; Bakta's light database to none.
 _FEW = 0.05
 # Among this many entries, the highest accession dates the InterPro release.
@@ -59,14 +60,17 @@ class Scan:
         return self.informative < _FEW * self.proteins
 
     def could_show(self, signature: str) -> bool:
-        """Whether a protein that has this signature would be seen to have it. In doubt, no."""
+        """Whether a protein that has this signature would be seen to have it."""
         if not signature.startswith("IPR"):
             return _DATABASE_PREFIX.findall(signature)[0] in self.member_prefixes
         if not self.has_entries or (self.newest_entry and signature > self.newest_entry):
             return False
         if not self.missing_analyses:
             return True
-        return not self.missing_analyses.issuperset(_sufficient_analyses().get(signature, ()))
+        if analyses := _sufficient_analyses().get(signature):
+            return not self.missing_analyses.issuperset(analyses)
+        # Among a few proteins, an analysis without a match is no sign that it was left out.
+        return self.proteins < SMALLEST_GENOME
 
 
 @cache

@@ -1,6 +1,6 @@
 """Why a step without a call is either not detected or unknown.
 
-A step is not detected only if the model would probably have found it in this input.
+A step is not detected if it has a rule that could have fired in this genome, and no protein comes close.
 """
 
 from collections import defaultdict
@@ -11,15 +11,10 @@ from functools import cache
 import polars as pl
 
 from biocurate.annotation.near_misses import NearMisses, traits_of
-from biocurate.annotation.scans import Scan
+from biocurate.annotation.scans import SMALLEST_GENOME, Scan
 from biocurate.rules import Clause, Model, Rule
 from biocurate.vocab.hierarchy import split_pathway
 
-# Rules from fewer proteins than this know one form of an enzyme at best.
-MIN_SUPPORT = 5
-# The share of a step's known proteins that its rules must reach.
-MIN_REACH = 0.6
-SMALLEST_GENOME = 150  # proteins
 MIN_COMPLETENESS = 50  # per cent; below it, a gene is more often missing from the assembly than in it
 
 
@@ -31,7 +26,7 @@ class Reason(StrEnum):
     CANDIDATE = "a protein comes close, but gets no call"
     SCAN = "the scan lacked analyses that its rules rest on"
     TAXON = "its rules are for other taxa, or need a taxon"
-    NARROW = "its rules are too narrow or unsure for their silence to count"
+    NARROW = "its rules score too low, or miss most of its known proteins"
     NO_RULE = "the model has no rule for it"
     SPARSE = "the input has almost no signatures or EC numbers"
     FRAGMENT = "the input is too small a part of a genome"
@@ -75,7 +70,7 @@ class StepJudge:
         if completeness is not None:
             return Reason.FRAGMENT if completeness < MIN_COMPLETENESS else None
         # A model of a few pathways may rightly be put to a gene cluster or a plasmid.
-        return Reason.FRAGMENT if scan.proteins < min(SMALLEST_GENOME, len(self._steps) // 5) else None
+        return Reason.FRAGMENT if scan.proteins < SMALLEST_GENOME < len(self._steps) else None
 
     def judge(
         self, proteins: pl.DataFrame, scan: Scan, lineage: Collection[str], unfit: Reason | None
@@ -93,40 +88,29 @@ class StepJudge:
         self, labels: Sequence[str], basis: str, hidden: frozenset[str], taxa: frozenset[str] | None
     ) -> Reason:
         clauses = [clause for label in labels for clause in self._clauses[basis].get(label, ())]
-        trusted = [each for each in clauses if each.score is None or each.score >= self._min_score]
+        counts = [self._coverage[basis][label] for label in labels if label in self._coverage[basis]]
         if not clauses:
             return Reason.NO_RULE
-        counts = [self._coverage[basis][label] for label in labels if label in self._coverage[basis]]
-        if not trusted or not _broad(clauses, counts):
+        if not self._adequate(clauses, counts):
             return Reason.NARROW
-        # Low-scoring clauses make no calls, but they find near misses, so their silence counts too.
         fitting = [each for each in clauses if _fits(each, taxa)]
-        if not any(each in fitting for each in trusted) or not _broad(fitting, counts):
+        if not self._adequate(fitting, counts):
             return Reason.TAXON
-        if not _stand_in([each for each in fitting if self._testable(each, hidden)], fitting):
-            return Reason.SCAN
-        return Reason.NOT_DETECTED
+        # Written rules have no support, so each may be the main one.
+        main = max(each.support or 0 for each in fitting)
+        testable = [self._testable(each, hidden) for each in fitting if (each.support or 0) == main]
+        return Reason.NOT_DETECTED if (any if main else all)(testable) else Reason.SCAN
+
+    def _adequate(self, clauses: Sequence[Clause], counts: Sequence[Sequence[int]]) -> bool:
+        """Whether a clause can make a call, and one (or all, on unseen genera) finds half of the step."""
+        known, recalled = (sum(each[column] for each in counts) for column in (0, 1))
+        found = max([recalled, *(each.support or 0 for each in clauses)])
+        return 2 * found >= known and any(each.reaches(self._min_score) for each in clauses)
 
     def _testable(self, clause: Clause, hidden: frozenset[str]) -> bool:
         """Whether a protein that meets the clause would show: by a call, or by other traits."""
         required = (each.values for each in clause.conditions if not each.negated)
         return all(map(hidden.isdisjoint, required)) or not traits_of(clause, self._folds) <= hidden
-
-
-def _broad(clauses: Sequence[Clause], counts: Sequence[Sequence[int]]) -> bool:
-    """Whether one clause, or all of them on unseen genera, reach most of a step's known proteins."""
-    supports = [each.support for each in clauses if each.support is not None]
-    if len(supports) < len(clauses):  # rules that people wrote are taken at their word
-        return True
-    known, recalled = (sum(each[column] for each in counts) for column in (0, 1))
-    best = max(supports, default=0)
-    return best >= MIN_SUPPORT and max(best, recalled) >= MIN_REACH * known
-
-
-def _stand_in(kept: Sequence[Clause], clauses: Sequence[Clause]) -> bool:
-    """Whether `kept` can speak for all `clauses`: none that it leaves out is better supported."""
-    best = max((each.support or 0 for each in kept), default=0)
-    return all(each in kept or (each.support is not None and each.support <= best) for each in clauses)
 
 
 def _fits(clause: Clause, taxa: frozenset[str] | None) -> bool:

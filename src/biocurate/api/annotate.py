@@ -2,36 +2,43 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from hashlib import blake2b
+from pathlib import Path
 
 import polars as pl
 
 from biocurate.annotation.calls import Caller
 from biocurate.annotation.placement import Placer
-from biocurate.annotation.tally import Tally, sources
+from biocurate.annotation.tally import InputTally, count_calls, say_calls, sources
 from biocurate.api.models import load_model
 from biocurate.api.spread import Part, deliver, spread
 from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike, refuse_overwrite
-from biocurate.formats.reading import Inputs, as_list
+from biocurate.formats.reading import Input, Inputs, as_list
+from biocurate.formats.samples import read_samples
+from biocurate.formats.unifire_output import unifire_rows
 from biocurate.rules import Model
 from biocurate.tables import PROTEINS
 from biocurate.vocab.store import Vocabularies
+from biocurate.vocab.suggestions import listed
 
 log = logging.getLogger(__name__)
 
 
 class Annotator:
-    """A model made ready for blocks of proteins. It can be pickled, to run on a cluster's workers."""
+    """A model made ready for blocks of proteins. It can be pickled, to run on a cluster's workers.
+
+    `samples` is a frame from `read_samples`.
+    """
 
     def __init__(
         self,
         model: PathLike | Model | None = None,
         *,
         taxon: str | int | None = None,
-        samples: PathLike | Iterable[PathLike] = (),
+        samples: pl.DataFrame | None = None,
         min_score: float | None = None,
         kinds: str | Collection[str] | None = None,
         vocab: PathLike | None = None,
@@ -41,16 +48,16 @@ class Annotator:
             raise UsageError(f"the minimum score is a chance between 0 and 1, not {min_score}")
         model = load_model(model, vocab)
         self.taxonomy = Vocabularies(vocab).taxonomy
-        self.samples = _read_samples(samples)
+        self.samples = read_samples() if samples is None else samples
         self._placer = Placer(self.taxonomy, model.domains, taxon, self.samples)
         self.model = replace(
             model, broader={**model.broader, **self._placer.ancestors_of_negated(model.rules)}
         )
         self.min_score = model.min_score if min_score is None else min_score
-        self.kinds = _kinds(model, kinds or ("all" if unifire else None))
-        self.caller = Caller(self.model, self.kinds, self.min_score, every_rule=unifire)
+        chosen = _kinds(model, kinds or ("all" if unifire else None))
+        self.caller = Caller(self.model, chosen, self.min_score, every_rule=unifire)
         self._unifire = unifire
-        self.tally = Tally(self.caller, model.seen_signatures)
+        self.tally = InputTally(self.caller, model.seen_signatures)
 
     @property
     def columns(self) -> list[str]:
@@ -60,35 +67,41 @@ class Annotator:
         """Give proteins their full lineages, and mark as `foreign` those that the model is not made for."""
         return self._placer.place(proteins)
 
-    def __call__(self, proteins: pl.DataFrame) -> Part:
+    def admit(self, proteins: pl.DataFrame) -> Part:
+        """The placed proteins that the model can be put to, and the tally of the input."""
         placed = self.place(proteins)
         usable = placed.filter(~pl.col("foreign") & ~pl.col("deleted"))
-        calls = self.caller.call(usable)
-        counts = self.tally.count(placed, usable, calls)
-        if self._unifire:
-            from biocurate.formats.unifire_output import unifire_rows
+        return Part(usable, self.tally.count(placed, usable))
 
-            return Part(unifire_rows(calls), counts)
-        return Part(calls.drop("row"), counts)
+    def call(self, admitted: Part) -> Part:
+        calls = self.caller.call(admitted.frame)
+        if not self._unifire and admitted.frame["id"].is_duplicated().any():
+            calls = calls.unique(
+                ["source", "protein", "kind", "annotation"], keep="first", maintain_order=True
+            )
+        counts = admitted.counts + count_calls(calls)
+        return Part(unifire_rows(calls) if self._unifire else calls.drop("row"), counts)
+
+    def __call__(self, proteins: pl.DataFrame) -> Part:
+        return self.call(self.admit(proteins))
 
     def summarise(self, counts: Counter[str]) -> None:
         """Say what a run found and skipped, and where the sample sheets placed each genome."""
-        self.tally.say(counts)
-        for source in sources(counts):
+        say_calls(counts)
+        self.tally.warn(counts)
+        genomes, rows = sources(counts), self.samples["source"].to_list()
+        for source in genomes:
             if taxon := self._placer.taxa.get(source):
                 log.info("%s is placed in %s (taxon %s).", source, self.taxonomy.name(taxon), taxon)
-        if self.samples.height and (unmatched := set(sources(counts)) - set(self.samples["source"])):
-            log.warning("not in the sample sheet: %s", ", ".join(sorted(unmatched)))
+        if rows and (unmatched := sorted(set(genomes) - set(rows))):
+            log.warning("not in the sample sheet: %s (it has %s)", ", ".join(unmatched), listed(rows, 3))
+        if self._placer.taxa and (bare := sorted(set(genomes) & set(rows) - self._placer.taxa.keys())):
+            log.warning("without a taxon in the sample sheet: %s", ", ".join(bare))
 
     def fingerprint(self) -> str:
         """Stands for everything but the input that decides the results."""
-        decisive = (
-            self.caller.rules,
-            self.caller.ec_rules,
-            self._placer.taxon,
-            self._placer.taxa,
-            self._unifire,
-        )
+        rules = (self.caller.rules, self.caller.ec_rules, self.model.domains, self.model.broader)
+        decisive = (*rules, self._placer.taxon, self._placer.taxa, self._unifire)
         return blake2b(repr(decisive).encode(), digest_size=16).hexdigest()
 
 
@@ -97,7 +110,7 @@ def annotate(
     *,
     model: PathLike | Model | None = None,
     taxon: str | int | None = None,
-    samples: PathLike | Iterable[PathLike] = (),
+    samples: Inputs = (),
     min_score: float | None = None,
     kinds: str | Collection[str] | None = None,
     vocab: PathLike | None = None,
@@ -109,7 +122,7 @@ def annotate(
         inputs: InterProScan results, annotated genomes or UniProtKB entries, as paths or frames.
         model: A learned model or a rule file. The default is the starter model.
         taxon: The NCBI id or name of the organism, for proteins that do not name their own.
-        samples: Sheets that give each genome's taxon: plain, GTDB-Tk's or CheckM2's.
+        samples: Sheets that give each genome's taxon: plain, GTDB-Tk's or CheckM2's, as paths or frames.
         min_score: Leave out calls that score lower. The default is the model's own threshold.
         kinds: Any of "pathway", "ec", "keyword", "go" and an imported rule's types, or "all".
             The default is pathways, or everything for a model that has no pathway rules.
@@ -121,7 +134,9 @@ def annotate(
 
     The whole result is held in memory; `write_annotations` streams it to a file instead.
     """
-    annotator = Annotator(model, taxon=taxon, samples=samples, min_score=min_score, kinds=kinds, vocab=vocab)
+    inputs = distinct_inputs(inputs)
+    sheet = read_samples(samples, inputs)
+    annotator = Annotator(model, taxon=taxon, samples=sheet, min_score=min_score, kinds=kinds, vocab=vocab)
     parts = list(spread(inputs, annotator, table=PROTEINS, columns=annotator.columns, scheduler=scheduler))
     counts = sum((part.counts for part in parts), Counter[str]())
     annotator.tally.check(counts)
@@ -136,7 +151,7 @@ def write_annotations(
     format: str | None = None,
     model: PathLike | Model | None = None,
     taxon: str | int | None = None,
-    samples: PathLike | Iterable[PathLike] = (),
+    samples: Inputs = (),
     min_score: float | None = None,
     kinds: str | Collection[str] | None = None,
     vocab: PathLike | None = None,
@@ -148,9 +163,10 @@ def write_annotations(
     A folder gets a file for each input, and a run into it resumes where an earlier one stopped.
     """
     refuse_overwrite(output, [model, *as_list(samples)])
-    unifire = format == "unifire"
+    inputs = distinct_inputs(inputs)
+    sheet, unifire = read_samples(samples, inputs), format == "unifire"
     annotator = Annotator(
-        model, taxon=taxon, samples=samples, min_score=min_score, kinds=kinds, vocab=vocab, unifire=unifire
+        model, taxon=taxon, samples=sheet, min_score=min_score, kinds=kinds, vocab=vocab, unifire=unifire
     )
     counts = deliver(
         inputs,
@@ -160,33 +176,31 @@ def write_annotations(
         scheduler=scheduler,
         output=output,
         format="tsv" if unifire else format,
-        settings=annotator.fingerprint(),
+        settings=annotator.fingerprint,
         check=annotator.tally.check,
     )
     annotator.summarise(counts)
     return counts
 
 
-def _read_samples(samples: PathLike | Iterable[PathLike]) -> pl.DataFrame:
-    if paths := [path for path in as_list(samples) if not isinstance(path, pl.DataFrame)]:
-        from biocurate.formats.samples import read_samples  # the spreadsheet readers are slow to import
-
-        return read_samples(paths)
-    return pl.DataFrame(
-        schema={
-            "source": pl.String,
-            "taxon": pl.String,
-            "completeness": pl.Float64,
-            "contamination": pl.Float64,
-        }
-    )
+def distinct_inputs(inputs: Inputs) -> list[Input]:
+    """The inputs, with a file that is named twice, as by overlapping globs, kept once."""
+    kept: dict[object, Input] = {}
+    for number, given in enumerate(as_list(inputs)):
+        kept.setdefault(number if isinstance(given, pl.DataFrame) else Path(given).absolute(), given)
+    return list(kept.values())
 
 
 def _kinds(model: Model, asked: str | Collection[str] | None) -> frozenset[str]:
     offered = frozenset(each.kind for rule in (*model.rules, *model.ec_rules) for each in rule.annotations)
     if not asked:
         return offered & {"pathway"} or offered
-    kinds = frozenset([asked] if isinstance(asked, str) else asked)
-    if missing := kinds - offered - {"all"}:
-        raise DataError(f"the model has no rules for {', '.join(sorted(missing))}; it has {sorted(offered)}")
+    spellings = {kind.lower(): kind for kind in (*offered, "all")}
+    typed = [
+        kind.strip() for text in ([asked] if isinstance(asked, str) else asked) for kind in text.split(",")
+    ]
+    for kind in typed:
+        if kind.lower() not in spellings:
+            raise DataError(f"the model has no rules for {kind!r}; it has {', '.join(sorted(offered))}")
+    kinds = frozenset(spellings[kind.lower()] for kind in typed)
     return offered if "all" in kinds else kinds

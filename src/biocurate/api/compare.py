@@ -8,11 +8,11 @@ import polars as pl
 
 from biocurate.annotation import comparison
 from biocurate.annotation.comparison import Comparison
-from biocurate.api.annotate import Annotator
+from biocurate.api.annotate import Annotator, distinct_inputs
 from biocurate.api.spread import Part, spread
 from biocurate.errors import DataError
 from biocurate.files import PathLike, refuse_overwrite
-from biocurate.formats.reading import Inputs, as_list
+from biocurate.formats.reading import Inputs
 from biocurate.rules import Model
 from biocurate.tables import PROTEINS
 
@@ -51,10 +51,10 @@ def compare_rules(
     Raises:
         DataError: An input cannot be read, or holds no entry to compare.
     """
-    inputs = as_list(inputs)
+    inputs = distinct_inputs(inputs)
     refuse_overwrite(report, [*inputs, model])
     annotator = Annotator(model, taxon=taxon, min_score=min_score, kinds="pathway", vocab=vocab)
-    columns = sorted({*annotator.columns, *comparison.COLUMNS})
+    columns = sorted({*annotator.columns, *comparison.COLUMNS, "origin"})
     work = _Comparer(annotator, reference_proteomes)
     conflicts, counts = [], Counter[str]()
     for part in spread(inputs, work, table=PROTEINS, columns=columns, scheduler=scheduler):
@@ -78,16 +78,14 @@ class _Comparer:
     reference_proteomes: bool
 
     def __call__(self, proteins: pl.DataFrame) -> Part:
-        placed = self.annotator.place(proteins)
-        usable = placed.filter(~pl.col("foreign") & ~pl.col("deleted")).with_columns(
-            reference=pl.col("keywords").list.contains(_REFERENCE_KEYWORD)
-        )
+        admitted = self.annotator.admit(proteins)
+        if others := sorted(set(proteins["origin"]) - {"uniprot", ""}):
+            problem = f"is output of {others[0]}, with no pathways to compare; give UniProtKB entries"
+            raise DataError(problem, proteins["source"][0])
+        usable = admitted.frame.with_columns(reference=pl.col("keywords").list.contains(_REFERENCE_KEYWORD))
         compared = usable.filter("reference") if self.reference_proteomes else usable
-        calls = self.annotator.caller.call(compared)
-        conflicts, counts = comparison.compare_calls(compared, calls)
-        counts.update(comparison.count_status(usable))
-        counts.update(self.annotator.tally.count(placed, usable, calls))
-        return Part(conflicts, counts)
+        conflicts, counts = comparison.compare_calls(compared, self.annotator.caller.call(compared))
+        return Part(conflicts, counts + comparison.count_status(usable) + admitted.counts)
 
 
 def _section(counts: Counter[str], reviewed: bool, work: _Comparer) -> str:

@@ -41,7 +41,7 @@ def convert_to(
         format: tsv, csv, jsonl, parquet or xlsx. By default the extension of `output` says, else it is tsv.
         scheduler: The address of a Dask scheduler, to spread the files over its workers.
     """
-    counts = deliver(inputs, _counted, scheduler=scheduler, output=output, format=format, settings="convert")
+    counts = deliver(inputs, _counted, scheduler=scheduler, output=output, format=format)
     deleted = counts.pop("deleted", 0)
     read = " and ".join(f"{count:,} {name}" for name, count in counts.items()) or "no records"
     _log.info("Read %s%s.", read, f", of which {deleted:,} are deletions" if deleted else "")

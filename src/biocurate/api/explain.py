@@ -6,9 +6,10 @@ import polars as pl
 
 from biocurate.annotation.explanation import Explanation, explain_proteins
 from biocurate.api.annotate import Annotator
-from biocurate.errors import DataError
+from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike
-from biocurate.formats.reading import Inputs, map_records
+from biocurate.formats.reading import Inputs, as_list, map_records
+from biocurate.formats.samples import read_samples
 from biocurate.rules import Model
 from biocurate.tables import PROTEINS
 
@@ -19,7 +20,7 @@ def explain(
     *,
     model: PathLike | Model | None = None,
     taxon: str | int | None = None,
-    samples: PathLike | Iterable[PathLike] = (),
+    samples: Inputs = (),
     min_score: float | None = None,
     vocab: PathLike | None = None,
 ) -> Explanation:
@@ -32,7 +33,11 @@ def explain(
         DataError: A protein is not in the inputs.
     """
     asked = {name.lower(): name for name in ([proteins] if isinstance(proteins, str) else proteins)}
-    annotator = Annotator(model, taxon=taxon, samples=samples, min_score=min_score, kinds="all", vocab=vocab)
+    if not asked or "" in asked:
+        raise UsageError("name the proteins to explain")
+    inputs = as_list(inputs)
+    sheet = read_samples(samples, inputs)
+    annotator = Annotator(model, taxon=taxon, samples=sheet, min_score=min_score, kinds="all", vocab=vocab)
     names = pl.concat_list("id", pl.col("id").str.split("|"), "entry_name", "secondary_ids", "genes")
     asked_as = names.list.eval(pl.element().str.to_lowercase()).list.set_intersection(list(asked))
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -10,10 +10,11 @@ from biocurate import progress
 from biocurate.annotation.profile import Findings, Genome, PathwayProfile, caveats
 from biocurate.annotation.scans import Scan
 from biocurate.annotation.steps import StepJudge
-from biocurate.api.annotate import Annotator
+from biocurate.api.annotate import Annotator, distinct_inputs
 from biocurate.errors import DataError
 from biocurate.files import PathLike, refuse_overwrite
 from biocurate.formats.reading import Input, Inputs, as_list, map_records, source_names
+from biocurate.formats.samples import read_samples
 from biocurate.parallel import map_shards
 from biocurate.rules import Model
 from biocurate.tables import PROTEINS
@@ -27,14 +28,14 @@ def pathways(
     *,
     model: PathLike | Model | None = None,
     taxon: str | int | None = None,
-    samples: PathLike | Iterable[PathLike] = (),
+    samples: Inputs = (),
     min_score: float | None = None,
     vocab: PathLike | None = None,
     report: PathLike | None = None,
 ) -> PathwayProfile:
     """Count, for each genome and route, the steps that are found, not detected and unknown.
 
-    A step is not detected only where the model would probably have found it in that input.
+    A step is not detected only if it has a rule that could have fired in that input.
 
     Args:
         inputs: A path or frame for each genome: InterProScan, Bakta, Prokka or eggNOG-mapper output, or a
@@ -52,14 +53,15 @@ def pathways(
     Raises:
         DataError: An input cannot be read, the model has no pathway rules, or is not made for the organism.
     """
-    given = as_list(inputs)
+    given = distinct_inputs(inputs)
     refuse_overwrite(report, [*given, model, *as_list(samples)])
+    sheet = read_samples(samples, given)
     annotator = Annotator(
-        model, taxon=taxon, samples=samples, min_score=min_score, kinds="pathway", vocab=vocab
+        model, taxon=taxon, samples=sheet, min_score=min_score, kinds="pathway", vocab=vocab
     )
     folds = set(Vocabularies(vocab).interpro.filter(type="Homologous_superfamily")["id"])
     judge = StepJudge(annotator.model, annotator.min_score, folds)
-    columns = sorted({*annotator.columns, *judge.columns, *Scan.COLUMNS})
+    columns = sorted({*annotator.columns, *judge.columns, *Scan.COLUMNS, "origin"})
 
     def assess(named: tuple[Input, str]) -> list[tuple[Findings | None, Counter[str]]]:
         item, name = named
@@ -91,12 +93,17 @@ def _assess(
     proteins: pl.DataFrame, annotator: Annotator, judge: StepJudge
 ) -> tuple[Findings | None, Counter[str]]:
     source = proteins["source"][0]
-    part = annotator(proteins)
-    usable = annotator.place(proteins).filter(~pl.col("foreign") & ~pl.col("deleted"))
+    admitted = annotator.admit(proteins)
+    usable = admitted.frame
     if usable.is_empty():
         log.warning("%s is left out: the model is made for none of its proteins", source)
-        return None, part.counts
-    lineage = _common_lineage(usable["lineage_ids"])
+        return None, admitted.counts
+    # A tool may rightly find nothing, as Bakta's light database does, but such a table lacks a column.
+    if usable["origin"][0] in ("uniprot", ""):
+        annotator.tally.check(admitted.counts)
+    part = annotator.call(admitted)
+    lineages = [each for each in usable["lineage_ids"].unique().sort().to_list() if each]
+    lineage = _common(lineages)
     sample = next(annotator.samples.filter(source=source).iter_rows(named=True), {})
     scan, taxonomy = Scan.of(usable), annotator.taxonomy
     genome = Genome(
@@ -105,6 +112,7 @@ def _assess(
         tuple(map(taxonomy.name, lineage)),
         next((taxonomy.name(each) for each in lineage if taxonomy.rank(each) == "phylum"), ""),
         lineage[-1] if lineage else None,
+        len({each for own in lineages for each in own if taxonomy.rank(each) == "genus"}),
         sample.get("completeness"),
         sample.get("contamination"),
         judge.unfit(scan, sample.get("completeness")),
@@ -113,9 +121,9 @@ def _assess(
     return Findings(genome, part.frame, reasons, near_misses), part.counts
 
 
-def _common_lineage(lineages: pl.Series) -> list[str]:
+def _common(lineages: Sequence[Sequence[str]]) -> list[str]:
     """The taxa that all placed proteins share: a proteome may mix a species with its strains."""
-    first, *others = [each for each in lineages.unique().sort().to_list() if each] or [[]]
+    first, *others = lineages or [[]]
     shared = set(first).intersection(*others)
     return [taxon for taxon in first if taxon in shared]
 

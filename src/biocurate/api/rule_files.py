@@ -2,7 +2,7 @@
 
 import gc
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from biocurate.formats.rule_text import parse_rules
 from biocurate.rules import Clause, Model
 from biocurate.vocab.rule_names import Resolver, tested_values
 from biocurate.vocab.store import Vocabularies
+from biocurate.vocab.suggestions import listed
 from biocurate.vocab.taxonomy import Taxonomy
 
 log = logging.getLogger(__name__)
@@ -32,8 +33,13 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def read_rule_file(data: bytes, file: str, vocab: PathLike | None = None) -> Model:
-    """Read rules in whichever of the three formats `data` is, and say which of them cannot be applied."""
+def read_rule_file(
+    data: bytes, file: str, vocab: PathLike | None = None, known: Callable[[], Model] = lambda: Model(())
+) -> Model:
+    """Read rules in whichever of the three formats `data` is, and say which of them cannot be applied.
+
+    The terms of the model that `known` gives are accepted beside those of the vocabularies.
+    """
     if not data.startswith((b"<", b"{", b"[")):
         data = _text(data, file).encode()
     opening = data[:1000].lstrip()[:1]
@@ -46,7 +52,7 @@ def read_rule_file(data: bytes, file: str, vocab: PathLike | None = None) -> Mod
 
         model = _follow_merged_taxa(parse_arba(data, file))
     else:
-        resolver = Resolver(Vocabularies(vocab))
+        resolver = Resolver(Vocabularies(vocab), known)
         model = resolver.complete(parse_rules(data.decode(), file, resolver))
         if releases := model.about.get("vocabularies"):
             log.info("The rules are read with %s.", "; ".join(map(": ".join, releases.items())))
@@ -69,9 +75,9 @@ def _text(data: bytes, file: str) -> str:
 
 
 def _describe(reason: str, ids: list[str]) -> str:
-    more = ", ... (rules show names them all)" if len(ids) > _NAMED_IN_WARNING else ""
     rules = "rule" if len(ids) == 1 else "rules"
-    return f"{len(ids):,} {rules} not applied ({reason}): {', '.join(ids[:_NAMED_IN_WARNING])}{more}"
+    more = " (rules show names them all)" if ids[_NAMED_IN_WARNING:] else ""
+    return f"{len(ids):,} {rules} not applied ({reason}): {listed(ids, _NAMED_IN_WARNING)}{more}"
 
 
 def _follow_merged_taxa(model: Model) -> Model:

@@ -7,7 +7,6 @@ import polars as pl
 
 from biocurate.annotation.diff import diff_models
 from biocurate.api.models import load_model
-from biocurate.api.triage_rules import SHIPPED_RULES
 from biocurate.errors import UsageError
 from biocurate.files import PathLike
 from biocurate.formats.rule_listing import listing_lines, rule_table
@@ -31,7 +30,7 @@ def list_rules(model: PathLike | Model | None = None, *, vocab: PathLike | None 
         model: A learned model, a rule file, URML or ARBA JSON. The default is the starter model.
         vocab: A folder of vocabularies.
     """
-    return rule_table(with_names(_load(model, vocab), Vocabularies(vocab)))
+    return rule_table(with_names(load_model(model, vocab), Vocabularies(vocab)))
 
 
 def show_rules(
@@ -43,7 +42,7 @@ def show_rules(
     """
     if format not in _WRITERS:
         raise UsageError(f"unknown format {format!r}; choose one of {', '.join(_WRITERS)}")
-    lines: Iterator[str] = _WRITERS[format](with_names(_load(model, vocab), Vocabularies(vocab)))
+    lines: Iterator[str] = _WRITERS[format](with_names(load_model(model, vocab), Vocabularies(vocab)))
     return "\n".join(lines) + "\n"
 
 
@@ -55,13 +54,9 @@ def diff_rules(
     An AND has changed if its support differs, its score moved by 0.005 or more, or it crossed the
     model's threshold. The models may be in any of the formats that `list_rules` takes.
     """
-    changes = diff_models(_load(old, vocab), _load(new, vocab))
+    changes = diff_models(load_model(old, vocab), load_model(new, vocab))
     counts = (
         f"{(changes['change'] == change).sum():,} {change}" for change in ("added", "removed", "changed")
     )
     log.info("%s", f"ANDs: {', '.join(counts)}." if changes.height else "No rule has changed.")
     return changes
-
-
-def _load(model: PathLike | Model | None, vocab: PathLike | None) -> Model:
-    return load_model(SHIPPED_RULES.get(model, model) if isinstance(model, str) else model, vocab)

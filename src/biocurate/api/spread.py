@@ -63,19 +63,19 @@ def deliver(
     scheduler: str | None = None,
     output: PathLike | None = None,
     format: str | None = None,
-    settings: str = "",
+    settings: Callable[[], str] = str,
     check: Check = lambda _: None,
 ) -> Counter[str]:
     """Stream the results to standard output, a file, or a folder, and return the summed counts.
 
     A folder gets a file for each input. Running again skips the inputs that are done, provided that
-    `settings`, which stands for all else that decides the results, is the same. `check` sees the counts
+    `settings()`, which stands for all else that decides the results, is the same. `check` sees the counts
     before a file is put in place, and may refuse it.
     """
     inputs = as_list(inputs)
     if output is not None and (str(output).endswith(("/", os.sep)) or Path(output).is_dir()):
         job = partial(_parts_of, work=work, table=table, columns=columns)
-        folder = ResultFolder(Path(output).absolute(), format or "tsv", f"{__version__} {settings}")
+        folder = ResultFolder(Path(output).absolute(), format or "tsv", f"{__version__} {settings()}")
         counts, files = folder.resume(_files(inputs))
         counts = sum(_map_files(partial(_make_result, folder, job), files, scheduler), counts)
         folder.remove_drafts()

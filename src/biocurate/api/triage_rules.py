@@ -1,7 +1,5 @@
 """Triage by handcrafted rules: the TCDB paper's Rule 1 and Rule 2, or a curator's own."""
 
-from pathlib import Path
-
 import polars as pl
 
 from biocurate.api.annotate import Annotator
@@ -9,8 +7,6 @@ from biocurate.errors import DataError
 from biocurate.files import PathLike
 from biocurate.formats.reading import table_of
 from biocurate.tables import PROTEINS
-
-SHIPPED_RULES = {name: Path(__file__).parents[1] / "data" / f"{name}.rules" for name in ("rule1", "rule2")}
 
 
 def rule_hits(proteins: pl.DataFrame, rules: PathLike, vocab: PathLike | None = None) -> pl.DataFrame:
@@ -23,7 +19,7 @@ def rule_hits(proteins: pl.DataFrame, rules: PathLike, vocab: PathLike | None = 
     """
     if table_of(proteins) is not PROTEINS:
         raise DataError("rules test protein records, but these are papers; choose another method")
-    annotator = Annotator(SHIPPED_RULES.get(str(rules), rules), kinds="all", vocab=vocab)
+    annotator = Annotator(rules, kinds="all", vocab=vocab)
     records = annotator.place(PROTEINS.conform(proteins, annotator.columns))
     calls = annotator.caller.call(records)
     found = calls.group_by("row").agg(pl.col("matched").unique(maintain_order=True).str.join("; "))

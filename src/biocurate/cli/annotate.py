@@ -11,7 +11,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "Example: biocurate annotate genome.tsv --taxon 562. A folder as OUT (out/) can be resumed."
     )
     add_annotation_options(parser)
-    add_kinds(parser)
+    parser.add_argument(
+        "--kind",
+        dest="kinds",
+        action="append",
+        metavar="KIND[,KIND]",
+        help="what to call: pathway (the default), ec, keyword, go, or all",
+    )
     options.add_output(parser, (*options.TABLE_FORMATS, "unifire"))
     options.add_scheduler(parser)
     parser.set_defaults(run=_run)
@@ -41,17 +47,6 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         help="higher gives fewer, surer calls (default: the model's own threshold)",
     )
     options.add_vocab(parser)
-
-
-def add_kinds(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--kind",
-        dest="kinds",
-        action="extend",
-        type=lambda text: [kind.strip() for kind in text.split(",")],
-        metavar="KIND[,KIND]",
-        help="what to call: pathway (the default), ec, keyword, go, or all",
-    )
 
 
 def model_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def rule_table(model: Model) -> pl.DataFrame:
     rows = [
         (
             *(rule.id, *annotation, str(clause), clause.support, clause.confidence, clause.lift),
-            *(p_value(clause.log10_p), clause.score, clause.log10_p, _applied(clause, model), basis),
+            *(p_value(clause.log10_p), clause.score, clause.log10_p, clause.reaches(model.min_score), basis),
             "; ".join(model.names[v] for each in clause.conditions for v in each.values if v in model.names)
             or None,
             *(" ".join(clause.examples) or None, " ".join(clause.counter_examples) or None),
@@ -56,7 +56,7 @@ def listing_lines(model: Model) -> Iterator[str]:
     yield f"rules: {len(model.rules):,} (ANDs of conditions: {len(clauses):,})"
     if model.domains:
         yield f"for: {', '.join(model.names.get(id, id) for id in model.domains)}"
-    if weak := sum(not _applied(clause, model) for clause in clauses):
+    if weak := sum(not clause.reaches(model.min_score) for clause in clauses):
         yield f"ANDs that score below {model.min_score:g}, and apply only with a lower --min-score: {weak:,}"
     yield from _about_lines(model.about)
     for rule in model.rules:
@@ -65,10 +65,6 @@ def listing_lines(model: Model) -> Iterator[str]:
         yield from ("", f"rules from EC numbers, for input without signatures: {len(model.ec_rules):,}")
     for rule in model.ec_rules:
         yield from _rule_lines(rule, model)
-
-
-def _applied(clause: Clause, model: Model) -> bool:
-    return clause.score is None or clause.score >= model.min_score
 
 
 def _about_lines(about: Mapping[str, Any], indent: str = "") -> Iterator[str]:
@@ -122,7 +118,7 @@ def _named(condition: Condition, names: Mapping[str, str]) -> str:
 
 def _measures(clause: Clause, model: Model) -> Iterator[str]:
     if clause.score is not None:
-        yield f"score {clause.score:.3f}{'' if _applied(clause, model) else ' (not applied)'}"
+        yield f"score {clause.score:.3f}{'' if clause.reaches(model.min_score) else ' (not applied)'}"
     if clause.support is not None:
         yield f"support {clause.support}"
     yield from (f"{name} {value:.6g}" for name in ("confidence", "lift") if (value := getattr(clause, name)))

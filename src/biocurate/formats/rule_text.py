@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from biocurate.errors import DataError
-from biocurate.formats.rule_terms import annotation_of
+from biocurate.formats.rule_terms import annotation_of, signature_type
 from biocurate.rules import Annotation, Clause, Condition, Field, Model, Rule
 
 VERSION = 1
@@ -87,7 +87,7 @@ def rule_lines(model: Model) -> Iterator[str]:
             for number, clause in enumerate(rule.clauses):
                 for place, condition in enumerate(clause.conditions):
                     opening = "    and" if place else "  or" if number else "  if"
-                    yield f"{opening} {_condition_text(condition)}{_comment(condition.values, model.names)}"
+                    yield f"{opening} {_condition_text(condition, model.names)}"
                 facts = {"score": clause.score, "support": clause.support}
                 yield from (f"    {name} {value}" for name, value in facts.items() if value is not None)
             yield from (f"  then {_annotation_text(annotation)}" for annotation in rule.annotations)
@@ -164,18 +164,20 @@ class _Parser:
     def _annotations(self, text: str) -> list[Annotation]:
         if text.lower() == RELEVANT.value:
             return [RELEVANT]
-        type, _, value = (part.strip() for part in text.partition(":"))
+        type, _, typed = (part.strip() for part in text.partition(":"))
         # Types other than ours are UniProt's, such as comment.function, so a misspelt kind is noticed.
         type = type if "." in type else type.lower()
-        if not value or not ("." in type or type in ("pathway", "ec", "keyword", "go")):
+        if not typed or not ("." in type or type in ("pathway", "ec", "keyword", "go")):
             raise DataError(
                 f"found 'then {text[:40]}'; write 'then relevant', or 'then KIND: VALUE' with a kind of "
                 "pathway, ec, keyword, go, or a type of UniProt's such as comment.function"
             )
-        kind, value = annotation_of(type, _unquoted(value))
-        return [
-            Annotation(kind, each) for each in (self._values(kind, value) if kind in _FIELDS else [value])
-        ]
+        kind, value = annotation_of(type, _unquoted(typed))
+        if kind in _FIELDS:
+            return [Annotation(kind, each) for each in self._values(kind, value)]
+        if kind == "pathway" and not typed.startswith('"'):
+            (value,) = self._resolve(kind, value)
+        return [Annotation(kind, value)]
 
     def _values(self, name: str, text: str) -> tuple[str, ...]:
         typed = [value for part in text.split("|") if (value := part.strip(' "“”'))]
@@ -183,6 +185,9 @@ class _Parser:
             raise DataError(f"'{name}:' needs at least one value")
         ids: list[str] = []
         for value in typed:
+            if name == "signature" and f'"{value}"' in text and signature_type(value):
+                ids.append(value)
+                continue
             try:
                 ids += self._resolve(name, value)
             except DataError as error:
@@ -219,16 +224,21 @@ def _unquoted(value: str) -> str:
         raise DataError(f"the quotes of {value[:40]} do not close at its end") from None
 
 
-def _condition_text(condition: Condition) -> str:
-    test = f"{condition.field}: {' | '.join(condition.values)}" if condition.values else condition.field
-    return f"not {test}" if condition.negated else test
+def _condition_text(condition: Condition, names: Mapping[str, str]) -> str:
+    # Quotes let an entry that has no name, as a retired one, be read back.
+    values = [
+        f'"{each}"' if each.startswith("IPR") and each not in names else each for each in condition.values
+    ]
+    test = f"{condition.field}: {' | '.join(values)}" if values else condition.field
+    return f"{'not ' * condition.negated}{test}{_comment(condition.values, names)}"
 
 
 def _annotation_text(annotation: Annotation) -> str:
     kind, value = annotation
     if annotation == RELEVANT:
         return value
-    if not value or re.search(r'^"|#|\|$|[^\S ]|  ', value):  # JSON's escapes keep it from the line's syntax
+    # Quotes spare a pathway the check of its spelling, and JSON's escapes keep text from the line's syntax.
+    if kind == "pathway" or not value or re.search(r'^"|#|\|$|[^\S ]|  ', value):
         value = json.dumps(value).replace("#", r"\u0023").replace("  ", r" \u0020")
     return f"{kind}: {value}"
 

@@ -62,7 +62,7 @@ def urml_lines(model: Model) -> Iterator[str]:
 
 
 def _status(clause: Clause, rule_set: str, model: Model) -> str:
-    weak = clause.score is not None and clause.score < model.min_score
+    weak = not clause.reaches(model.min_score)
     on_annotations = any(condition.field in ANNOTATION_TYPES for condition in clause.conditions)
     return "DISUSED" if weak or on_annotations or rule_set == "ec_rules" else "APPLY"
 

@@ -80,23 +80,10 @@ def read_keyword_map(path: Path) -> tuple[str, list[tuple[str, str]]]:
     return _release(r"!version date: *(\S+)", text), pairs
 
 
-def read_pathway_steps(path: Path) -> pl.DataFrame:
-    """The steps of pathlist.txt: `step`, as in "L-serine from glycine: step 1/1", `pathway` and `ec`."""
-    entries = list(_entries(_text(path, "AC   UPA", "UniProt's pathway list"), path))
-    names = {entry["AC"][0]: " ".join(entry["ID"]).removesuffix(".") for entry in entries if entry["AC"]}
-    part_of = {entry["AC"][0]: re.findall(r"U[A-Z]{2}\d{5}", " ".join(entry["HP"])) for entry in entries}
-    rows = [
-        (html.unescape(names[step]), html.unescape(names[pathway]), numbers)
-        for entry in entries
-        if (step := entry["AC"][0]).startswith("UER")
-        for numbers in [re.findall(r"ENZYME; ([\dn.-]+?)\.(?: |$)", " ".join(entry["DR"]))]
-        for route in part_of[step]
-        for pathway in part_of.get(route, ())
-        if pathway in names
-    ]
-    return pl.DataFrame(
-        rows, {"step": pl.String, "pathway": pl.String, "ec": pl.List(pl.String)}, orient="row"
-    )
+def read_pathway_names(path: Path) -> list[str]:
+    """The names in pathlist.txt: of pathways, routes, and steps such as "L-serine from glycine: step 1/1"."""
+    entries = _entries(_text(path, "AC   UPA", "UniProt's pathway list"), path)
+    return [html.unescape(" ".join(entry["ID"]).removesuffix(".")) for entry in entries]
 
 
 def read_interpro(entry_list: Path, tree: Path | None = None) -> pl.DataFrame:

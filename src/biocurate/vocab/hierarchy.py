@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_STEP = re.compile(r": step (\d+)/(\d+)$")
+_STEP = re.compile(r": step ([1-9][0-9]{0,2})/([1-9][0-9]{0,2})$")
 _REGULATION = " [regulation]"
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from biocurate.errors import DataError
 from biocurate.formats.rule_terms import plain_signature, signature_type
 from biocurate.formats.rule_text import KEYWORD_WITH_GO
 from biocurate.rules import Condition, Model
+from biocurate.vocab.pathway_names import PathwayNames
 from biocurate.vocab.store import Vocabularies
 from biocurate.vocab.suggestions import did_you_mean
 
@@ -17,16 +18,23 @@ _EC = re.compile(r"(?:EC[ :]*)?([1-7](?:\.\d+){0,2}|[1-7](?:\.\d+){2}\.n?\d+)(?:
 
 
 class Resolver:
-    """Turns the terms that a curator typed into ids, and remembers which vocabularies that took."""
+    """Turns the terms that a curator typed into ids, and remembers which vocabularies that took.
 
-    def __init__(self, vocab: Vocabularies) -> None:
+    `known` gives a model whose terms count too: it has entries that InterPro has retired, and pathways.
+    """
+
+    def __init__(self, vocab: Vocabularies, known: Callable[[], Model]) -> None:
         self._vocab = vocab
+        self._known = known
         self._releases: dict[str, str] = {}
         self._names: dict[str, str] = {}
 
     def __call__(self, field: str, typed: str) -> tuple[str, ...]:
         if field == "signature":
             return self._signatures(typed)
+        if field == "pathway":
+            self._pathways.check(typed)
+            return (typed,)
         if field == "taxon":
             return (self._vocab.taxonomy.resolve(typed, exact=True),)
         if field == "ec":
@@ -70,9 +78,13 @@ class Resolver:
         return tuple(sorted(keywords))
 
     def _signatures(self, typed: str) -> tuple[str, ...]:
-        # An accession of the right shape is taken on trust: InterPro adds and retires entries every release.
         for spelling in (typed, typed.upper(), typed.lower()):
-            if signature_type(accession := plain_signature(spelling)):
+            if database := signature_type(accession := plain_signature(spelling)):
+                if database == "InterPro" and accession not in self._entries:
+                    raise DataError(
+                        f"InterPro has no entry {accession}; if it is new, run: biocurate fetch interpro; "
+                        "if it is retired, put it in quotes"
+                    )
                 return (accession,)
         if found := self._entries_by_name.get(typed.lower()):
             return (found,)
@@ -80,6 +92,17 @@ class Resolver:
         raise DataError(
             f"{typed!r} is neither an accession like IPR002028 nor an InterPro entry's name{close}"
         )
+
+    @cached_property
+    def _entries(self) -> set[str]:
+        return {*self._vocab.interpro["id"], *self._known().seen_signatures}
+
+    @cached_property
+    def _pathways(self) -> PathwayNames:
+        learned = [
+            value for rule in self._known().rules for kind, value in rule.annotations if kind == "pathway"
+        ]
+        return PathwayNames([*learned, *(self._vocab.pathways if self._vocab.find("pathways") else ())])
 
     @cached_property
     def _entries_by_name(self) -> dict[str, str]:

@@ -107,6 +107,6 @@ class Vocabularies:
         return pl.concat([fetched, shipped]).unique("id", keep="first").sort("id")
 
     @cached_property
-    def pathways(self) -> pl.DataFrame:
-        """One row for each step of each pathway: `step`, `pathway` and `ec`."""
-        return vocabularies.read_pathway_steps(self.path("pathways"))
+    def pathways(self) -> list[str]:
+        """The names of UniProt's pathways, routes and steps."""
+        return vocabularies.read_pathway_names(self.path("pathways"))
