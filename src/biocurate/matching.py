@@ -25,6 +25,12 @@ _SELECTIVITY = {
 }
 _EVERY_PROTEIN = ("any", "")
 _INDEX = pl.UInt32
+_MATCHES: dict[str, type[pl.DataType]] = {
+    "row": _INDEX,
+    "rule": _INDEX,
+    "clause": _INDEX,
+    "matched": pl.String,
+}
 
 
 class Matcher:
@@ -82,6 +88,8 @@ class Matcher:
 
     def match(self, proteins: pl.DataFrame) -> pl.DataFrame:
         """One row for each protein and AND that it meets: `row`, `rule`, `clause` (indices) and `matched`."""
+        if proteins.is_empty():
+            return _frame([], **_MATCHES)
         rows = proteins.with_row_index("row").select("row", *self.columns)
         # Each AND is looked up by its most selective condition, and only those finds are checked in full.
         held = self._held(rows, self._anchor_fields)

@@ -82,5 +82,7 @@ class Model:
     broader: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Every signature in the training data, to notice input from a very different InterPro release.
     seen_signatures: tuple[str, ...] = ()
+    # By protein id: the annotations that a curator rejected for it, which it is never given.
+    vetoed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Plain JSON: method, settings, training data and its credit, measured accuracy, notes.
     about: Mapping[str, Any] = field(default_factory=dict)

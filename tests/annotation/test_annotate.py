@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 
 import orjson
 import polars as pl
@@ -232,6 +233,17 @@ def test_explain_names_a_protein_that_is_not_there(cli, model, genome):
     outcome = cli("explain", genome, "a", "zz", "--model", model)
     assert (outcome.code, outcome.out) == (1, "")
     assert "zz: no such protein" in outcome.err
+
+
+def test_a_vetoed_call_is_withheld_from_its_protein_alone_and_explained(tmp_path):
+    file = tmp_path / "vetoed.json"
+    write_model(replace(MODEL, vetoed={"a": (STEP_1,)}), file)
+    frame = proteins(a="IPR000002 IPR000003", b="IPR000002 IPR000003")
+    assert annotate(frame, model=file).select("protein", "annotation").rows() == [
+        ("a", PATHWAY),
+        ("b", STEP_1),
+    ]
+    assert explain(frame, "a", model=file).table["status"].to_list() == ["called", "vetoed"]
 
 
 def test_explain_needs_a_name(cli, model, genome):

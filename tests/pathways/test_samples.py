@@ -43,6 +43,7 @@ def test_a_sheet_as_a_spreadsheet_saves_it(sheets):
         (["bin.1.fa", "bin.2.fa"], ["bin.2/ipr/scan.tsv", "bin.1/ipr/scan.tsv"], [None, None]),
         (["bin.1.fa", "bin.2.fa"], ["bin.2/scan.tsv", "bin.1/scan.tsv"], [1, 0]),
         (["assemblies/bin.1.fa"], ["scans/bin.1.tsv.gz"], [0]),
+        (["G\u00e9nome"], ["ge\u0301nome.tsv"], [0]),
         (["a", "b"], ["a/b.tsv"], [1]),
         (["scan"], ["a/scan.tsv", "b/scan.tsv"], [None, None]),
         (["a/scan", "b/scan"], ["c/scan.tsv"], [None]),

@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 
+from biocurate.api.annotate import write_annotations
 from biocurate.api.pathways import pathways
 from biocurate.errors import DataError
 from biocurate.formats.model_json import write_model
@@ -112,6 +113,15 @@ def test_the_output_says_where_genomes_were_placed_and_which_were_not(cli, scans
     assert outcome.table.select("taxon", "completeness").rows() == [("Clostridia", "91.5"), (None, None)]
     assert "a/scan is placed in Clostridia" in outcome.err
     assert "not in the sample sheet: b/scan" in outcome.err
+
+
+def test_sheets_may_come_from_a_glob(scans, tmp_path):
+    (tmp_path / "sheet.csv").write_text("genome,taxon\na,562\n", encoding="utf-8")
+    profile = pathways(scans[:2], model=RULES, samples=tmp_path.glob("*.csv"))
+    assert [each.taxon_id for each in profile.genomes] == ["562", None]
+    rules = model({step(1): clause("IPR900001", taxon="2")})
+    counts = write_annotations(scans[:2], tmp_path / "out.tsv", model=rules, samples=tmp_path.glob("*.csv"))
+    assert counts["calls"] == 1
 
 
 def test_a_folder_is_no_name_for_the_table(cli, scans, tmp_path):

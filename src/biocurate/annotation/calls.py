@@ -44,6 +44,8 @@ class Caller:
         self.rules = _usable(model.rules, kinds, threshold)
         self.ec_rules = _usable(model.ec_rules, kinds, threshold)
         self._every_rule = every_rule
+        vetoed = [(protein, each) for protein, annotations in model.vetoed.items() for each in annotations]
+        self._vetoed = pl.DataFrame(vetoed, {"protein": pl.String, "annotation": pl.String}, orient="row")
         self._routes = {
             basis: (Matcher(rules, model.broader), _outcomes(rules))
             for basis, rules in (("signatures", self.rules), ("ec", self.ec_rules))
@@ -65,6 +67,9 @@ class Caller:
     def call(self, proteins: pl.DataFrame) -> pl.DataFrame:
         """The calls for placed `proteins`, in their order and best first; `row` indexes the proteins."""
         hits = pl.concat(self._hits(proteins, basis) for basis in self._routes)
+        hits = hits.with_columns(protein=proteins["id"].gather(hits["row"]))
+        if self._vetoed.height:
+            hits = hits.join(self._vetoed, on=self._vetoed.columns, how="anti")
         same = ["row", "kind", "annotation", *(["rule_id"] if self._every_rule else [])]
         order = ["row", "score", "support", "kind", "annotation", "rule", "clause"]
         calls = hits.sort(order, descending=[name in ("score", "support") for name in order], nulls_last=True)
@@ -74,7 +79,6 @@ class Caller:
             implied = implied.select("row", "kind", annotation="parent")
             calls = calls.join(implied, on=same, how="anti", maintain_order="left")
         return calls.with_columns(
-            protein=proteins["id"].gather(calls["row"]),
             source=proteins["source"].gather(calls["row"]),
             rule="rule_id",
             partial=(pl.col("kind") == "pathway") & pl.col("annotation").is_in(self._general),
@@ -84,7 +88,7 @@ class Caller:
     def _hits(self, proteins: pl.DataFrame, basis: str) -> pl.DataFrame:
         matcher, outcomes = self._routes[basis]
         if basis == "ec":
-            rows = proteins["interpro"].list.len().eq(0).arg_true()
+            rows = (proteins["interpro"].list.len() == 0).arg_true()
             hits = matcher.match(proteins.select("id", *matcher.columns)[rows])
             hits = hits.with_columns(row=rows.gather(hits["row"]))
         else:

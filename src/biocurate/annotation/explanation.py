@@ -14,6 +14,7 @@ from biocurate.rules import Clause, Condition, Model, Rule
 STATUSES = {
     "called": "Called",
     "implied": "Fired, but a more specific call says the same",
+    "vetoed": "Fired, but a curator rejected it for this protein",
     "low_score": "Fired, but scores too low to be called",
     "near": "Nearly fired",
 }
@@ -106,6 +107,8 @@ def explain_proteins(model: Model, caller: Caller, proteins: pl.DataFrame) -> pl
             for kind, value in rule.annotations:
                 if unmet:
                     status = "near"
+                elif value in model.vetoed.get(protein["id"], ()):
+                    status = "vetoed"
                 elif (rule.id, clause) not in sure:
                     status = "low_score"
                 else:

@@ -1,6 +1,5 @@
 """What a genome's file could have shown, so that a rule's silence is not mistaken for an absence."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -17,7 +16,7 @@ SMALLEST_GENOME = 150  # proteins
 _FEW = 0.05
 # Among this many entries, the highest accession dates the InterPro release.
 _ENTRIES_TO_DATE = 500
-_DATABASE_PREFIX = re.compile(r"[A-Za-z]*")
+_DATABASE_PREFIX = r"^([A-Za-z]*)"
 
 
 @dataclass(frozen=True)
@@ -43,39 +42,42 @@ class Scan:
         signed = int((proteins["interpro"].list.len() + proteins["signatures"].list.len() > 0).sum())
         numbered = int((proteins["ec"].list.len() > 0).sum())
         ran = {name.replace("TIGRFAM", "NCBIfam") for name in analyses}
-        prefixes = members.str.extract(f"^({_DATABASE_PREFIX.pattern})")
         return cls(
             proteins=proteins.height,
             basis="signatures" if signed else "ec",
             informative=signed or numbered,
             # UniProtKB names no analyses, and runs them all.
             missing_analyses=MEMBER_DATABASES - ran if ran else frozenset(),
-            member_prefixes=frozenset(prefixes),
+            member_prefixes=frozenset(members.str.extract(_DATABASE_PREFIX).unique()),
             has_entries=not entries.is_empty(),
-            newest_entry=max(entries) if entries.len() >= _ENTRIES_TO_DATE else None,
+            newest_entry=str(entries.max()) if entries.len() >= _ENTRIES_TO_DATE else None,
         )
 
     @property
     def sparse(self) -> bool:
         return self.informative < _FEW * self.proteins
 
-    def could_show(self, signature: str) -> bool:
-        """Whether a protein that has this signature would be seen to have it."""
-        if not signature.startswith("IPR"):
-            return _DATABASE_PREFIX.findall(signature)[0] in self.member_prefixes
-        if not self.has_entries or (self.newest_entry and signature > self.newest_entry):
+    def hidden(self, signatures: pl.Series) -> frozenset[str]:
+        """Those of `signatures` that a protein could have without being seen to have them."""
+        entries = signatures.str.starts_with("IPR")
+        members = signatures.str.extract(_DATABASE_PREFIX).is_in(list(self.member_prefixes))
+        return frozenset(signatures.filter(~members & ~(entries & self._shows(signatures))))
+
+    def _shows(self, entries: pl.Series) -> pl.Series | bool:
+        if not self.has_entries:
             return False
+        shown = entries <= self.newest_entry if self.newest_entry else True
         if not self.missing_analyses:
-            return True
-        if analyses := _sufficient_analyses().get(signature):
-            return not self.missing_analyses.issuperset(analyses)
+            return shown
+        table = _sufficient_analyses()
+        ran = table.filter(~pl.col("analysis").is_in(list(self.missing_analyses)))
         # Among a few proteins, an analysis without a match is no sign that it was left out.
-        return self.proteins < SMALLEST_GENOME
+        doubted = ~entries.is_in(table["entry"].implode()) & (self.proteins < SMALLEST_GENOME)
+        return (entries.is_in(ran["entry"].implode()) | doubted) & shown
 
 
 @cache
-def _sufficient_analyses() -> dict[str, list[str]]:
-    """For the InterPro entries that we have seen matched, the analyses that are each enough to find them."""
+def _sufficient_analyses() -> pl.DataFrame:
+    """Each InterPro `entry` that we have seen matched, with each `analysis` that is enough to find it."""
     table = pl.read_csv((files("biocurate") / "data" / "entry_analyses.tsv.gz").read_bytes(), separator="\t")
-    known = table.filter(pl.col("analysis").is_in(list(MEMBER_DATABASES)))
-    return dict(known.group_by("entry").agg("analysis").iter_rows())
+    return table.filter(pl.col("analysis").is_in(list(MEMBER_DATABASES)))

@@ -57,9 +57,8 @@ class StepJudge:
         self.columns = [column for near in self._near.values() for column in near.columns]
 
         clauses = [clause for table in self._clauses.values() for group in table.values() for clause in group]
-        self._signatures = {
-            value for each in clauses for value in (*_values(each, "signature"), *each.shared)
-        }
+        signatures = {value for each in clauses for value in (*_values(each, "signature"), *each.shared)}
+        self._signatures = pl.Series(list(signatures), dtype=pl.String)
         self._taxa = {value for each in clauses for value in _values(each, "taxon")}
         self._reasons = cache(self._all_reasons)  # the genomes of one study are mostly scanned alike
 
@@ -76,7 +75,7 @@ class StepJudge:
         self, proteins: pl.DataFrame, scan: Scan, lineage: Collection[str], unfit: Reason | None
     ) -> tuple[pl.Series, pl.DataFrame]:
         """The reason for each of `steps` should it have no call, and the near misses."""
-        hidden = frozenset(each for each in self._signatures if not scan.could_show(each))
+        hidden = scan.hidden(self._signatures)
         taxa = frozenset(self._taxa.intersection(lineage)) if lineage else None
         reasons = [unfit.value] * len(self._steps) if unfit else self._reasons(scan.basis, hidden, taxa)
         return pl.Series("reason", reasons, REASONS), self._near[scan.basis].find(proteins, hidden)

@@ -100,7 +100,13 @@ class Annotator:
 
     def fingerprint(self) -> str:
         """Stands for everything but the input that decides the results."""
-        rules = (self.caller.rules, self.caller.ec_rules, self.model.domains, self.model.broader)
+        rules = (
+            self.caller.rules,
+            self.caller.ec_rules,
+            self.model.domains,
+            self.model.broader,
+            self.model.vetoed,
+        )
         decisive = (*rules, self._placer.taxon, self._placer.taxa, self._unifire)
         return blake2b(repr(decisive).encode(), digest_size=16).hexdigest()
 
@@ -162,8 +168,8 @@ def write_annotations(
     `format` is a table format, or "unifire" for UniFIRE's layout; the default is by extension, else TSV.
     A folder gets a file for each input, and a run into it resumes where an earlier one stopped.
     """
-    refuse_overwrite(output, [model, *as_list(samples)])
-    inputs = distinct_inputs(inputs)
+    inputs, samples = distinct_inputs(inputs), as_list(samples)
+    refuse_overwrite(output, [model, *samples])
     sheet, unifire = read_samples(samples, inputs), format == "unifire"
     annotator = Annotator(
         model, taxon=taxon, samples=sheet, min_score=min_score, kinds=kinds, vocab=vocab, unifire=unifire
@@ -188,6 +194,8 @@ def distinct_inputs(inputs: Inputs) -> list[Input]:
     kept: dict[object, Input] = {}
     for number, given in enumerate(as_list(inputs)):
         kept.setdefault(number if isinstance(given, pl.DataFrame) else Path(given).absolute(), given)
+    if not kept:
+        raise UsageError("no input was given")
     return list(kept.values())
 
 

@@ -53,8 +53,8 @@ def pathways(
     Raises:
         DataError: An input cannot be read, the model has no pathway rules, or is not made for the organism.
     """
-    given = distinct_inputs(inputs)
-    refuse_overwrite(report, [*given, model, *as_list(samples)])
+    given, samples = distinct_inputs(inputs), as_list(samples)
+    refuse_overwrite(report, [*given, model, *samples])
     sheet = read_samples(samples, given)
     annotator = Annotator(
         model, taxon=taxon, samples=sheet, min_score=min_score, kinds="pathway", vocab=vocab

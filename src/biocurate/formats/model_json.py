@@ -52,6 +52,7 @@ def parse_model(data: bytes, file: str) -> Model:
             names={key: str(name) for key, name in document["names"].items()},
             broader={key: _texts(above) for key, above in document["broader"].items()},
             seen_signatures=_texts(document["seen_signatures"]),
+            vetoed={id: _texts(each) for id, each in document.get("vetoed", {}).items()},
             about=dict(document["about"]),
         )
     except DataError:

@@ -1,6 +1,8 @@
 """Sample sheets: a plain table of genomes and taxa, GTDB-Tk's summaries and CheckM2's report."""
 
+import logging
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
@@ -10,6 +12,8 @@ import polars as pl
 from biocurate.errors import DataError
 from biocurate.formats.reading import Input, Inputs, as_list, source_name, source_names
 from biocurate.formats.sheets import LINE, header_key, read_sheet
+
+log = logging.getLogger(__name__)
 
 # The headers, as `sheets.header_key` spells them, that may hold each fact. The first that is there wins.
 _GENOME = (
@@ -34,7 +38,8 @@ def read_samples(sheets: Inputs = (), inputs: Inputs = ()) -> pl.DataFrame:
     genomes: dict[str, dict[str, object]] = {}
     for sheet in as_list(sheets):
         file = "samples" if isinstance(sheet, pl.DataFrame) else str(sheet)
-        rows = list(_rows(_cells(sheet), file))
+        if not (rows := list(_rows(_cells(sheet), file))):
+            log.warning("%s names no genome", file)
         names = _sources([name for name, *_ in rows], as_list(inputs))
         for name, line, facts in rows:
             for source in names[name]:
@@ -75,7 +80,9 @@ def _stem(name: str) -> str:
 
 def _unique_tails(paths: dict[str, tuple[str, ...]]) -> dict[tuple[str, ...], str]:
     """The ends of paths that only one of them has, each path's longest first, with that path's key."""
-    tails = [(parts[start:], key) for key, parts in paths.items() for start in range(len(parts))]
+    # macOS keeps the accents of file names apart from their letters.
+    plain = {key: [unicodedata.normalize("NFKC", part).casefold() for part in paths[key]] for key in paths}
+    tails = [(tuple(parts[start:]), key) for key, parts in plain.items() for start in range(len(parts))]
     uses = Counter(tail for tail, _ in tails)
     return {tail: key for tail, key in tails if uses[tail] == 1}
 
@@ -83,7 +90,8 @@ def _unique_tails(paths: dict[str, tuple[str, ...]]) -> dict[tuple[str, ...], st
 def _cells(sheet: Input) -> pl.DataFrame:
     if not isinstance(sheet, pl.DataFrame):
         return read_sheet(sheet, (*_GENOME, *_TAXON, *_PERCENTAGES))
-    cells = {header_key(column.name): column.cast(pl.String).fill_null("") for column in sheet}
+    flat = (column for column in sheet if not column.dtype.is_nested())
+    cells = {header_key(column.name): column.cast(pl.String).fill_null("") for column in flat}
     return pl.DataFrame(cells).with_row_index(LINE, offset=1)
 
 
