@@ -5,6 +5,7 @@ import json
 import pytest
 
 from biocurate.errors import DataError
+from biocurate.formats.id_lists import read_ids
 from biocurate.formats.reading import read
 from tests.papers import samples
 
@@ -67,3 +68,9 @@ def test_an_extension_of_another_format_is_refused(cli, saved, tmp_path):
     outcome = cli("convert", saved(MEDLINE), "-o", tmp_path / "papers.ris")
     assert (outcome.code, (tmp_path / "papers.ris").exists()) == (2, False)
     assert "cannot write a .ris table" in outcome.err
+
+
+@pytest.mark.parametrize("separator", ["\n", " ", "\t"])
+def test_a_long_list_of_bare_pmids_is_read(saved, separator):
+    pmids = [str(90_000_000 + number) for number in range(2000)]
+    assert read_ids(saved(separator.join(pmids)))["id"].to_list() == pmids

@@ -1,3 +1,4 @@
+from itertools import chain
 from xml.parsers import expat
 
 import numpy as np
@@ -13,7 +14,7 @@ LEAVES = st.sampled_from(["", "text", "<a>1 > 0</a>", "<a/>", '<a b="1 > 0"/>'])
 
 def elements(inner):
     parts = st.tuples(NAMES, st.sampled_from(["", ' b="c"']), st.lists(inner, max_size=3))
-    return parts.map(lambda part: [f"<{part[0]}{part[1]}>", *sum(part[2], []), f"</{part[0]}>"])
+    return parts.map(lambda part: [f"<{part[0]}{part[1]}>", *chain(*part[2]), f"</{part[0]}>"])
 
 
 TAGS = elements(st.recursive(LEAVES.map(lambda leaf: [leaf]), elements, max_leaves=8))

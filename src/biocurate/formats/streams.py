@@ -57,6 +57,8 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file, or standard input for "-", decompressed whatever it is called."""
     if path != "-" and Path(path).is_dir():
         raise DataError(f"is a folder; name the files in it, as in {Path(path) / '*'}", str(path))
+    if path == "-" and sys.stdin is None:
+        raise DataError("standard input is closed; pipe the data in, or name a file")
     with ExitStack() as stack:
         raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
         plain = stack.enter_context(xopen(resume(raw.read(8), raw), "rb", threads=0))

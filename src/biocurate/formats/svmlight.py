@@ -11,9 +11,10 @@ from biocurate.formats.blocks import Block, Format, cut_after
 from biocurate.formats.sheets import block_text
 from biocurate.tables import PROTEINS
 
-_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+# Digits must match in one way only, or a list of PMIDs takes exponential time to be ruled out.
+_NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _START = re.compile(
-    rf"(?:\s*+#[^\n]*+)*+\s*+(?:{_NUMBER}\s++)+(?:qid:\S+\s+)?[0-9]+:{_NUMBER}(?:\s|$)".encode()
+    rf"(?:\s*+#[^\n]*+)*+\s*+(?:{_NUMBER}\s++)++(?:qid:\S+\s+)?[0-9]+:{_NUMBER}(?:\s|$)".encode()
 )
 _PAIRS = rf"^(?:[0-9]{{1,9}}:{_NUMBER}(?: |$))*$"
 

@@ -4,7 +4,8 @@ import io
 import logging
 import string
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import reduce
 from tempfile import TemporaryDirectory
@@ -100,7 +101,7 @@ def write_workbook(frames: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
     with TemporaryDirectory(prefix="biocurate-") as folder:
         packed = io.BytesIO()
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "nan_inf_to_errors": True}
-        with Workbook(packed, options) as book:
+        with _plain_disk_errors(), Workbook(packed, options) as book:
             book.set_properties({"created": datetime(2000, 1, 1)})  # the same rows give the same bytes
             sheet, bold, plain = book.add_worksheet(), book.add_format({"bold": True}), book.add_format()
             sheet.freeze_panes(1, 0)
@@ -123,6 +124,16 @@ def write_workbook(frames: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
                     sheet.write_row(row, 0, values)
                     row += 1
         stream.write(packed.getbuffer())
+
+
+@contextmanager
+def _plain_disk_errors() -> Iterator[None]:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        yield
+    except FileCreateError as error:  # XlsxWriter's wrapper for an OSError, such as a full disk
+        raise error.args[0] from None
 
 
 def _widths(frame: pl.DataFrame) -> list[int]:
