@@ -246,6 +246,11 @@ def test_a_vetoed_call_is_withheld_from_its_protein_alone_and_explained(tmp_path
     assert explain(frame, "a", model=file).table["status"].to_list() == ["called", "vetoed"]
 
 
+def test_explain_lists_member_signatures_beside_entries():
+    frame = proteins(a="IPR000001").with_columns(signatures=["MF_00001"])
+    assert "Signatures: IPR000001 MF_00001" in str(explain(frame, "a", model=MODEL))
+
+
 def test_explain_needs_a_name(cli, model, genome):
     assert cli("explain", genome, "", "--model", model).code == 2
 

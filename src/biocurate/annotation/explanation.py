@@ -48,7 +48,7 @@ class Explanation:
         lineage = protein["lineage_ids"]
         yield f"{protein['id']} in {protein['source']}" + (f": {protein['name']}" if protein["name"] else "")
         yield f"  Organism: {self._named(f'taxon:{lineage[-1]}') if lineage else 'not known (give --taxon)'}"
-        yield f"  Signatures: {' '.join(protein['interpro'] or protein['signatures']) or 'none'}"
+        yield f"  Signatures: {' '.join(protein['interpro'] + protein['signatures']) or 'none'}"
         rows = self.table.filter(protein=protein["id"], source=protein["source"])
         if protein["foreign"]:
             yield "\n  No calls: the model was not learned from organisms of this kind."
