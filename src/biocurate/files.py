@@ -21,8 +21,7 @@ def replace_whole(path: PathLike) -> Iterator[Path]:
         yield named
         return
     target = named.resolve()
-    if not target.parent.is_dir():
-        raise DataError(f"the folder {named.parent} does not exist; create it first", str(path))
+    require_folder(path)
     # The name ends as the target's does, so that writers can choose a compression by it.
     draft = target.with_name(f"{DRAFT_PREFIX}{os.urandom(4).hex()}-{target.name}")
     try:
@@ -38,6 +37,12 @@ def replace_whole(path: PathLike) -> Iterator[Path]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_folder(output: PathLike) -> None:
+    """Raise if there is no folder for `output` to be in."""
+    if not Path(output).resolve().parent.is_dir():
+        raise DataError(f"the folder {Path(output).parent} does not exist; create it first", str(output))
 
 
 def refuse_overwrite(output: PathLike | None, inputs: Iterable[object]) -> None:

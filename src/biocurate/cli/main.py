@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from biocurate import __version__, progress
 from biocurate.cli.options import check_paths
@@ -29,16 +30,24 @@ _COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    """Subcommands get this class too, so the general options work wherever they are typed."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        flag: dict[str, Any] = {"action": "store_true", "default": argparse.SUPPRESS}
+        self.add_argument("-q", "--quiet", help="print only warnings and errors", **flag)
+        self.add_argument("--debug", help="show a traceback on failure", **flag)
+
+
 def build_parser(commands: Sequence[str] = tuple(_COMMANDS)) -> argparse.ArgumentParser:
     """The parser, with the options of `commands` filled in."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="biocurate",
         description="Learn from what biologists have curated, and work through what they have not.",
         epilog="New here? Run: biocurate demo",
     )
     parser.add_argument("--version", action="version", version=f"biocurate {__version__}")
-    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
-    parser.add_argument("--debug", action="store_true", help="show a traceback on failure")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True, title="commands")
     for name, summary in _COMMANDS.items():
         subparser = subparsers.add_parser(
@@ -54,8 +63,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     parser = build_parser([word for word in words if not word.startswith("-")][:1])
     try:
-        args = parser.parse_args(words or ["--help"])
+        args = parser.parse_args(words or ["--help"], argparse.Namespace(quiet=False, debug=False))
     except SystemExit as stop:
+        sys.stdout.flush()
         return int(stop.code or 0) if words else 2
 
     log, handler = logging.getLogger("biocurate"), StderrHandler()
@@ -69,13 +79,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 0
-    except (BiocurateError, OSError) as error:
+    except (BiocurateError, OSError, UnicodeEncodeError, MemoryError) as error:
         if args.debug:
             raise
-        named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
-        log.error("%s", named or error)
+        log.error("%s", _explained(error))
         return 2 if isinstance(error, UsageError) else 1
     finally:
         progress.display.reset(token)
@@ -83,10 +91,29 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _explained(error: Exception) -> str:
+    if isinstance(error, UnicodeEncodeError):
+        return f"{error.object[:80]!r} is not valid text; set your terminal to UTF-8"
+    if isinstance(error, MemoryError):
+        return "out of memory; give fewer inputs at a time, or use a larger machine"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
 def run() -> None:
+    """The console script: `main`, in a process that is set up for one command."""
+    # Polars' allocator would hand back each block's pages, only to fault them in again for the next.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:10000")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin
     # A scheduler's SIGTERM unwinds like Ctrl-C, so half-written files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Rules and records are millions of small objects without cycles; frequent collections only slow them.
     gc.set_threshold(100_000)
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    sys.exit(main())
+    # Buffered even under PYTHONUNBUFFERED, where a write to a filling disk could stop short unnoticed.
+    sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+    code = main()
+    # What could not be written to a closed pipe or a full disk would fail again at exit.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # spares the last collection
+    sys.exit(code)

@@ -2,11 +2,12 @@
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 
 from biocurate.errors import UsageError
-from biocurate.files import refuse_overwrite
+from biocurate.files import refuse_overwrite, require_folder
 
-TABLE_FORMATS = ("tsv", "csv", "jsonl", "parquet", "xlsx")
+TABLE_FORMATS = ("tsv", "csv", "json", "jsonl", "parquet", "xlsx")
 
 
 class InputPath(str):
@@ -18,17 +19,18 @@ class OutputPath(str):
 
 
 def check_paths(args: argparse.Namespace) -> None:
-    """Refuse, before any work, an output that is an input or another output."""
+    """Refuse, before any work, an output that has no folder, or is an input or another output."""
     values = [
         item for value in vars(args).values() for item in (value if isinstance(value, list) else [value])
     ]
     inputs = [value for value in values if isinstance(value, InputPath)]
     outputs = [value for value in values if isinstance(value, OutputPath)]
-    if len(set(outputs)) < len(outputs):
+    if len({Path(output).resolve() for output in outputs}) < len(outputs):
         raise UsageError("two outputs have the same name; give each its own")
     if inputs.count(InputPath("-")) > 1:
         raise UsageError("standard input (-) can be read only once")
     for output in outputs:
+        require_folder(output)
         refuse_overwrite(output, inputs)
 
 

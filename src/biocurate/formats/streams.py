@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -59,6 +60,8 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
         raise DataError(f"is a folder; name the files in it, as in {Path(path) / '*'}", str(path))
     if path == "-" and sys.stdin is None:
         raise DataError("standard input is closed; pipe the data in, or name a file")
+    if hasattr(signal, "siginterrupt"):  # once Polars is imported, Ctrl-C would not stop a wait on a pipe
+        signal.siginterrupt(signal.SIGINT, True)
     with ExitStack() as stack:
         raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
         plain = stack.enter_context(xopen(resume(raw.read(8), raw), "rb", threads=0))
