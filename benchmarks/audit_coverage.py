@@ -30,7 +30,7 @@ def replay(
     """
     tickets = random.random(len(truth))
     unread = random.random(len(truth)) >= late_share
-    late, order, audit = ~unread, [], []
+    late, order, audit = ~unread, [], list[bool]()
     while unread.any():
         audit.append(len(audit) % AUDIT_EVERY == AUDIT_EVERY - 1)
         order.append(np.where(unread, -tickets if audit[-1] else scores, -np.inf).argmax())
@@ -83,7 +83,7 @@ def calibration(
 
 
 def main() -> None:
-    rows, chances = [], []
+    rows, chances = [], list[pl.DataFrame]()
     for path in sorted((DATA / "literature").glob("*.jsonl*")):
         random, papers = np.random.default_rng(0), read(path)
         truth = (papers["label"] == "1").to_numpy()

@@ -2,11 +2,13 @@
 
 # ruff: noqa: F811
 
+from datetime import date, timedelta
+
 import polars as pl
 import pytest
 
-from biocurate.api.project import add_to_project, export_project
-from biocurate.project.config import load_config
+from biocurate.api.project import add_to_project, export_project, init_project, project_status, update_project
+from biocurate.project.config import edit_config, load_config
 from tests.browser import browser, page  # noqa: F401
 from tests.review.projects import papers, served
 from tests.services import records
@@ -231,3 +233,42 @@ def test_no_view_is_wider_than_a_phone(page, address):
     for view in ("papers/review", "papers/list", "papers/history", "papers/overview", "sources"):
         page.goto(f"{address}/{view}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+
+
+def test_a_curator_gets_from_dois_to_a_queue_on_the_page_alone(page, services, tmp_path):
+    held = records.papers(10001, 12, relevant=True, created=date(2010, 1, 1))
+    services.add(*held, *records.papers(20001, 5, relevant=True, created=date.today() - timedelta(3)))
+    init_project(tmp_path)
+    with served(tmp_path) as address:
+        page.goto(f"{address}/sources")
+        page.fill("[name=ids]", "\n".join(paper.doi for paper in held))
+        page.select_option("[name=role]", "positive")
+        page.click("#add")
+        expect(page.locator("[name=ids]")).to_be_empty()
+        expect(page.locator("[name=role]")).to_have_value("candidate")
+        page.click("#update-now")
+        expect(page.locator("#update")).to_contain_text("It is now in use", timeout=120_000)
+        expect(page.locator("textarea[name=pubmed_query]")).to_have_value(load_config(tmp_path).pubmed_query)
+        page.goto(address)
+        assert shown(page).startswith("2000")
+
+
+def test_a_proposed_query_is_taken_with_one_click(page, project, address):
+    update_project(project)
+    proposal = project_status(project).proposed_query
+    page.goto(f"{address}/sources")
+    expect(page.locator("#update")).to_contain_text("Waiting for review: 60")
+    page.click("button:has-text('Use it')")
+    expect(page.locator("textarea[name=pubmed_query]")).to_have_value(proposal.query)
+    assert load_config(project).queries == {"pubmed": proposal.query}
+
+
+def test_saving_a_stale_page_keeps_the_query_that_was_set_meanwhile(page, project, address):
+    edit_config(project, europepmc_query="old")
+    page.goto(f"{address}/sources")
+    edit_config(project, pubmed_query="pump[tiab]")
+    page.fill("[name=europepmc_query]", "")
+    page.fill("[name=uniprot_query]", "reviewed:true")
+    page.click("#save-queries")
+    expect(page.locator("#notice")).to_contain_text("Saved")
+    assert load_config(project).queries == {"pubmed": "pump[tiab]", "uniprot": "reviewed:true"}

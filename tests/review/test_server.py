@@ -161,3 +161,14 @@ def test_links_lead_only_to_known_sites():
     assert link("papers", '10.5555/a"<b>#c') == "https://doi.org/10.5555/a%22%3Cb%3E%23c"
     assert link("calls", "P0A6F5 pathway A; B") == "https://www.uniprot.org/uniprotkb/P0A6F5/entry"
     assert link("papers", "javascript:alert(1)") == link("proteins", "contig_1_1") == ""
+
+
+def test_a_call_shows_only_what_its_latest_file_says(project, address):
+    header = "protein\tkind\tannotation\trule\tscore\tsupport\texamples\n"
+    with client(address) as browser:
+        for row in ("R1\t0.9\t3\tQ00009", "R2\t85\t1e999\t"):
+            browser.post("/sources/add", files={"files": ("calls.tsv", f"{header}P00001\tec\t1.1\t{row}\n")})
+        assert export_project(project, queue=True, kind="calls")["score"].to_list() == [None]
+        card = browser.get("/calls/review").text
+    assert "1e999" in card
+    assert "Q00009" not in card

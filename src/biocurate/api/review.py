@@ -17,6 +17,7 @@ from biocurate.api.project import add_to_project, export_project, project_status
 from biocurate.files import PathLike
 from biocurate.project import decisions, queue, search
 from biocurate.project.config import Config, edit_config, load_config
+from biocurate.project.digest import DIGEST_FILE
 from biocurate.project.overview import Overview, overview
 from biocurate.project.queue import Card, Mode
 from biocurate.project.retraining import PROBLEM_MARK, retraining
@@ -138,7 +139,8 @@ class Review:
         return project_status(self.folder)
 
     def set_queries(self, **queries: str) -> None:
-        self.config = edit_config(self.folder, **queries)
+        if queries:
+            self.config = edit_config(self.folder, **queries)
 
     def add(self, items: Sequence[Path | pl.DataFrame], role: Role) -> str:
         """Add files or tables of records, ids or calls, and say what came of it."""
@@ -165,10 +167,18 @@ class Update:
     def __init__(self, folder: Path) -> None:
         self.running = False
         self.failed = False
-        self.report = ""
+        self._output = ""
+        self._digest = folder / DIGEST_FILE
         self._command = [sys.executable, "-P", "-m", "biocurate", "project", "update", str(folder)]
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
+
+    @property
+    def report(self) -> str:
+        """What this page's last update said, or else the digest of one that ran elsewhere, as from cron."""
+        if self._output or not self._digest.is_file():
+            return self._output
+        return self._digest.read_text(encoding="utf-8", errors="replace")
 
     def start(self) -> None:
         """Start an update, unless one is running."""
@@ -185,6 +195,6 @@ class Update:
             self._process.terminate()
 
     def _wait(self, process: subprocess.Popen[bytes]) -> None:
-        self.report = process.communicate()[0].decode("utf-8", "replace").strip()
+        self._output = process.communicate()[0].decode("utf-8", "replace").strip()
         self.failed = process.returncode != 0
         self.running = False

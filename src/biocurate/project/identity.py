@@ -71,6 +71,8 @@ def is_another_paper(row: sqlite3.Row, arrival: Arrival) -> bool:
 
 def combine(old: Record, new: Record) -> Record:
     """The later record's fields, and the earlier one's where it has none."""
+    if old.get("rule") != new.get("rule"):  # a call must not show another rule's examples
+        return new
     if new.get("deleted"):
         of_old_version = new.get("version", math.inf) < old.get("version", 1)
         of_duplicate = old.get("pmid", new["id"]) != new["id"]

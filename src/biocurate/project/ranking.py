@@ -106,13 +106,13 @@ def _items(store: Store, kind: str, expire_days: int) -> pl.DataFrame:
 
 
 def _score_calls(store: Store, items: pl.DataFrame) -> pl.DataFrame:
-    """A call keeps the score that its rule gave it."""
+    """A call keeps the score that its rule gave it, if that is a chance."""
     scores = store.frame(
         "SELECT item, CAST(json_extract(record, '$.score') AS TEXT) AS score"
         " FROM items JOIN records USING (item) WHERE kind = 'calls'",
         item=pl.Int64,
     ).with_columns(pl.col("score").cast(pl.Float64, strict=False))
-    return items.update(scores, on="item")
+    return items.update(scores.filter(pl.col("score").is_between(0, 1)), on="item")
 
 
 def _describe(items: pl.DataFrame, learner: "Learner", fit: "Fit") -> pl.DataFrame:

@@ -153,7 +153,7 @@ class Store:
 
     def find(self, identifier: str, kind: str | None = None) -> int:
         """The one item that an id, PMID, PMCID, DOI or accession names; or else a protein's one call."""
-        items = self.lookup(identifier, kind) or self._calls_on(identifier)
+        items = self.lookup(identifier, kind) or (self._calls_on(identifier) if kind is None else [])
         if not items:
             problem = f"has no item {identifier!r}; add it with: biocurate project add {self.folder} FILE"
             raise DataError(problem, str(self.folder))

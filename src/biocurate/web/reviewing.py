@@ -92,4 +92,4 @@ def history(visit: Visit, kind: Kind, by: str = "", page: PageNumber = 1) -> Res
 
 @router.get("/{kind}/overview")
 def overview(visit: Visit, kind: Kind) -> Response:
-    return visit.page("overview", kind, overview=visit.review.overview(kind), status=visit.review.status())
+    return visit.page("overview", kind, overview=visit.review.overview(kind))

@@ -8,19 +8,18 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import polars as pl
-from fastapi import APIRouter, Form, UploadFile
+from fastapi import APIRouter, Depends, Form, Request, UploadFile
 from fastapi.responses import Response
 
 from biocurate.errors import DataError, UsageError
 from biocurate.formats.id_lists import parse_ids
 from biocurate.formats.writing import write_table
+from biocurate.project.config import SOURCES
 from biocurate.project.schema import Kind, Role
 from biocurate.web.guard import UPLOAD_PATH
 from biocurate.web.visit import Visit
 
 router = APIRouter()
-
-Text = Annotated[str, Form()]
 
 
 @router.get("/sources")
@@ -29,8 +28,22 @@ def sources(visit: Visit, kind: Kind | None = None) -> Response:
     return visit.page("sources", kind or review.first_kind(), status=review.status(), update=review.update)
 
 
+async def _edited_queries(request: Request) -> dict[str, str]:
+    """Only those that differ from what the page showed: an update or a colleague may have set the others."""
+    form = await request.form()
+    typed, shown = (
+        {f"{source}_query": " ".join(str(form.get(f"{source}_{field}", "")).split()) for source in SOURCES}
+        for field in ("query", "shown")
+    )
+    return {name: query for name, query in typed.items() if query != shown[name]}
+
+
+Queries = Annotated[dict[str, str], Depends(_edited_queries)]
+
+
 @router.post("/sources/update")
-def update(visit: Visit) -> Response:
+def update(visit: Visit, queries: Queries) -> Response:
+    visit.review.set_queries(**queries)
     visit.review.update.start()
     return visit.go("/sources")
 
@@ -41,11 +54,8 @@ def update_state(visit: Visit) -> dict[str, bool]:
 
 
 @router.post("/sources/queries")
-def edit_queries(
-    visit: Visit, pubmed_query: Text = "", europepmc_query: Text = "", uniprot_query: Text = ""
-) -> Response:
-    given = {"pubmed_query": pubmed_query, "europepmc_query": europepmc_query, "uniprot_query": uniprot_query}
-    visit.review.set_queries(**{name: " ".join(query.split()) for name, query in given.items()})
+def edit_queries(visit: Visit, queries: Queries) -> Response:
+    visit.review.set_queries(**queries)
     return visit.go("/sources", "Saved. The next update uses these queries.")
 
 
@@ -53,7 +63,7 @@ def edit_queries(
 def add(
     visit: Visit,
     role: Annotated[Role, Form()] = "candidate",
-    ids: Text = "",
+    ids: Annotated[str, Form()] = "",
     files: list[UploadFile] | None = None,
 ) -> Response:
     with TemporaryDirectory() as folder:

@@ -113,6 +113,7 @@ def found_chart(found_by_card: Sequence[int]) -> Markup:
 
 GLOBALS = {
     "KINDS": _KINDS,
+    "SOURCES": {"pubmed": "PubMed", "europepmc": "Europe PMC", "uniprot": "UniProt"},
     "ORDERS": _ORDERS,
     "GOOD_RECALL": GOOD_RECALL,
     "MAX_NAME": MAX_NAME,

@@ -32,6 +32,7 @@ async function post(form, button) {
   if (!response.ok) throw new Error(one("#failure", page)?.textContent ?? text);
   if (!one("#main", page)) return location.assign(response.url);
   all("[data-swap]").forEach((region) => refill(region, page));
+  if (form.enctype === "multipart/form-data") form.reset(); // or the next upload would take these items along
   history.replaceState(null, "", response.url);
   if (one(".reading")) scrollTo(0, 0);
 }
@@ -86,5 +87,6 @@ setInterval(async () => {
   const state = await fetch("/sources/update").then((response) => response.json(), () => null);
   if (state?.running !== false) return;
   const page = parse(await (await fetch(location.href)).text());
-  all("#update, #views").forEach((region) => refill(region, page));
+  const edited = all("#queries textarea").some((box) => box.value !== box.defaultValue);
+  all(`#update, #views${edited ? "" : ", #queries"}`).forEach((region) => refill(region, page));
 }, 1000);
