@@ -24,6 +24,7 @@ from tests.mining.entries import (
 )
 
 GAPDH, E4PDH = "IPR020831", "IPR006422"  # a family, and a subfamily with another job
+ESCHERICHIA = ("562", "564")
 
 
 def test_a_dozen_proteins_give_sensible_rules():
@@ -42,9 +43,18 @@ def test_a_dozen_proteins_give_sensible_rules():
 
 
 def test_one_genus_is_enough_but_the_scores_are_said_to_be_untested(caplog):
-    model = learn_rules(table(family([A], [STEP_1], ["561"] * 3), family([B], [GLYCOLYSIS], ["561"])))
+    model = learn_rules(table(family([A], [STEP_1], ESCHERICHIA), family([B], [GLYCOLYSIS], ["562"])))
     assert list(calls(model, [A, B])) == [STEP_1]
     assert "too few genera" in caplog.text
+
+
+@pytest.mark.parametrize("organism", ["562", None])
+def test_without_strains_to_tell_apart_each_protein_is_a_witness(organism):
+    genera = [organism] * 30
+    entries = table(
+        family([A], [STEP_1], genera), family([A, C], genera=genera[:1]), family([B], [GLYCOLYSIS], genera)
+    )
+    assert set(calls(learn_rules(entries), [A, B])) == {STEP_1, GLYCOLYSIS}
 
 
 def test_reviewed_proteins_without_the_pathway_count_against_a_rule():
@@ -79,6 +89,28 @@ def test_nothing_is_learned_from_unreviewed_entries_or_automatic_evidence():
 def test_a_hundred_strains_weigh_less_than_five_genera():
     model = learn_rules(table(family([A], [STEP_1], ["562"] * 100), family([B], [GLYCOLYSIS], BACTERIA[1:6])))
     assert clauses(model, STEP_1)[A].score < clauses(model, GLYCOLYSIS)[B].score
+
+
+def test_strains_that_differ_a_little_do_not_outweigh_two_other_genera():
+    strains = (family([A, f"IPR91000{number}"], [STEP_1], ["562"] * 10) for number in range(10))
+    entries = table(*strains, family([A], genera=["1386", "1763"]), family([B], [GLYCOLYSIS]))
+    assert calls(learn_rules(entries), [A], "286") == {}
+
+
+def test_a_signature_of_one_supporter_among_many_is_no_alternative():
+    entries = table(family([A], [STEP_1]), family([A, B], [STEP_1], ["590"]), family([C]))
+    assert set(clauses(learn_rules(entries), STEP_1)) == {A}
+
+
+def test_a_taxon_is_not_used_to_hide_one_counter_example():
+    entries = table(family([A], [STEP_1], BACTERIA[:4]), family([A], genera=ARCHAEA[:1]), family([C]))
+    assert set(clauses(learn_rules(entries), STEP_1)) == {A}
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "arba", "min_support": 2}, {"method": "lookup"}])
+def test_the_order_of_the_entries_does_not_matter(options):
+    entries = table(family([A, C], [STEP_1], BACTERIA), family([B, C], [GLYCOLYSIS]), family([B, D]))
+    assert learn_rules(entries.reverse(), **options) == learn_rules(entries, **options)
 
 
 def test_equally_safe_alternatives_are_kept_for_partial_scans():
@@ -133,12 +165,17 @@ def test_go_terms_are_learned_with_their_hierarchy(tmp_path):
     terms = [("GO:0000001", ""), ("GO:0000002", "is_a: GO:0000001\n"), ("GO:0000003", "is_a: GO:0000001\n")]
     stanzas = (f"\n[Term]\nid: {id}\nname: term {id[-1]}\n{parent}" for id, parent in terms)
     (tmp_path / "go.obo").write_text("format-version: 1.2\n" + "".join(stanzas), encoding="utf-8")
+    root = "GO:0003674"  # given to say that no function is known
     entries = table(
-        family([A, B], go=["GO:0000002"]), family([A, C], go=["GO:0000003"]), family([A], go=["GO:0000001"])
+        family([A, B], go=["GO:0000002"]),
+        family([A, C], go=["GO:0000003"]),
+        family([A], go=["GO:0000001"]),
+        family([D], go=[root]),
     )
     model = learn_rules(entries, target="go", vocab=tmp_path)
     assert list(calls(model, [A], kind="go")) == ["GO:0000001"]
     assert list(calls(model, [A, B], kind="go")) == ["GO:0000002"]
+    assert clauses(model, root) == {}
     assert model.names["GO:0000002"] == "term 2"
 
 
@@ -178,7 +215,7 @@ def test_an_ands_figures_are_what_the_matcher_finds(families):
 def test_within_one_genus_a_signature_that_misleads_on_held_out_sets_is_not_trusted():
     # Each domain is shared by two pathways' proteins, so a lone supporter is no evidence here.
     pairs = [
-        family([f"IPR91{pair:04}", f"IPR92{pair:03}{side}"], [f"Made up; pathway {pair}{side}"], ["561"] * 2)
+        family([f"IPR91{pair:04}", f"IPR92{pair:03}{side}"], [f"Made up; pathway {pair}{side}"], ESCHERICHIA)
         for pair in range(40)
         for side in range(2)
     ]

@@ -55,7 +55,7 @@ def test_what_cannot_be_learned_from_gets_one_line_and_no_model(cli, tmp_path, r
 
 def test_the_papers_method_imports_no_heavy_library(entries):
     script = (
-        "import sys; from biocurate.api.learn import learn_rules; learn_rules(sys.argv[1], method='arba', min_support=2);"
+        "import sys, biocurate; biocurate.learn_rules(sys.argv[1], method='arba', min_support=2);"
         "sys.exit(bool({'scipy', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script, entries], check=False).returncode == 0

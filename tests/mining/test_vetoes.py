@@ -3,9 +3,13 @@ import pytest
 
 from biocurate.api.learn import learn_rules
 from biocurate.errors import DataError
-from tests.mining.entries import BACTERIA, GLYCOLYSIS, STEP_1, A, B, calls, clauses, family, table
+from tests.mining.entries import BACTERIA, GLYCOLYSIS, ROUTE, STEP_1, A, B, C, calls, clauses, family, table
 
 ENTRIES = table(family([A], [STEP_1]), family([B], [GLYCOLYSIS]))
+WELL_KNOWN = table(
+    *(family([A, f"IPR9100{number:02}"], [STEP_1], BACTERIA) for number in range(10)),
+    family([B], [GLYCOLYSIS]),
+)
 METHODS = pytest.mark.parametrize("options", [{}, {"method": "arba", "min_support": 2}, {"method": "lookup"}])
 
 
@@ -67,10 +71,23 @@ def test_a_sheet_without_annotations_is_refused():
         learn_rules(ENTRIES, vetoes=pl.DataFrame({"protein": ["P00000"]}))
 
 
-def test_one_veto_does_not_undo_a_rule_with_very_many_witnesses_and_that_is_said(caplog):
-    entries = table(*(family([A, f"IPR9100{number:02}"], [STEP_1], BACTERIA) for number in range(10)))
-    assert STEP_1 in calls(learn_rules(entries, vetoes=veto("gene_7", interpro=A)), [A])
-    assert "1 of 1 vetoes (gene_7) are still called" in caplog.text
+@METHODS
+@pytest.mark.parametrize("rejected", [STEP_1, ROUTE])
+@pytest.mark.parametrize("known", [{}, {"interpro": A}])
+def test_a_rejected_call_is_never_repeated(options, rejected, known):
+    model = learn_rules(WELL_KNOWN, vetoes=veto("gene_7", annotation=rejected, **known), **options)
+    assert calls(model, [A], id="gene_7") == {}
+
+
+def test_one_veto_does_not_undo_a_rule_with_very_many_witnesses():
+    model = learn_rules(WELL_KNOWN, vetoes=veto("gene_7", interpro=A))
+    assert list(calls(model, [A], id="gene_8")) == [STEP_1]
+
+
+def test_a_vetoed_proteins_own_domain_is_forbidden():
+    model = learn_rules(ENTRIES, vetoes=veto("gene_7", interpro=f"{A} {C}"))
+    assert list(calls(model, [A])) == [STEP_1]
+    assert calls(model, [A, C]) == {}
 
 
 @METHODS

@@ -18,7 +18,7 @@ from biocurate.mining.examples import columns_for, curated, examples_of, place
 from biocurate.mining.knowledge import Knowledge
 from biocurate.mining.learner import CALIBRATION, learn_model
 from biocurate.mining.settings import TARGETS, Settings, choose
-from biocurate.mining.vetoes import add_vetoes, count_usable, describe_vetoes, warn_of_outweighed
+from biocurate.mining.vetoes import add_vetoes, barred_calls, count_usable, describe_vetoes
 from biocurate.rules import Model
 from biocurate.tables import PROTEINS
 from biocurate.vocab.store import Vocabularies
@@ -92,7 +92,8 @@ def learn_rules(
             lowest that keeps precision above 0.95 on held-out genera.
         evidence: ECO codes to learn from, "untagged" or "any". By default, all but automatic assertions;
             for arba, those of the paper's Table 2.
-        vetoes: A sheet of rejected calls, with columns `protein` and `annotation`.
+        vetoes: A sheet of rejected calls, with columns `protein` and `annotation`. They are
+            counter-examples, and the model never repeats one.
         unreviewed: Learn from TrEMBL entries too.
         vocab: A folder of vocabularies; keyword and go need theirs.
         output: Where to save the model.
@@ -117,11 +118,10 @@ def learn_rules(
         domains=tuple(id for id in DOMAINS if id in taxa),
         names=knowledge.names([*model.rules, *model.ec_rules]),
         seen_signatures=tuple(proteins["interpro"].explode().drop_nulls().unique().sort()),
+        vetoed={} if training.vetoes is None else barred_calls(training.vetoes, model, knowledge),
         about=about | dict(model.about),
     )
     _summarise(model, about["training"])
-    if training.vetoes is not None:
-        warn_of_outweighed(training.vetoes, model)
     if output is not None:
         write_model(model, output)
     return model
@@ -175,4 +175,4 @@ def _summarise(model: Model, training: dict[str, Any]) -> None:
         figures["held out"] != "genera" or not figures["calls"]
         for figures in model.about.get(CALIBRATION, {}).values()
     ):
-        log.warning("too few genera to test the rules on unseen ones, so their scores are rough")
+        log.warning("too few genera are named to test the rules on unseen ones, so their scores are rough")

@@ -11,10 +11,12 @@ from scipy.sparse import csr_array, triu, vstack
 from biocurate.mining.corpus import NO_TAXON, Corpus, Sample, Status
 from biocurate.mining.items import ItemFacts
 from biocurate.mining.settings import Settings
-from biocurate.mining.sparse import Array, cell_rows, flags, from_pairs, look_up, masked, row_sizes
+from biocurate.mining.sparse import Array, cell_rows, flags, from_pairs, look_up, masked, row_max, row_sizes
 
 _MIN_SHARE = 0.15  # of the witnesses that an AND matches, those that must support it for it to be narrowed
 _MAX_FORBIDDEN = 4
+_ESTABLISHED = 30  # supporting witnesses, from which a lone item needs no other to vouch for it
+_WORTH_AN_ITEM = 0.05  # of confidence
 _BATCH = 10_000  # sets of items matched at once, which bounds the memory
 
 
@@ -64,6 +66,10 @@ class Candidates:
     def supporters(self) -> csr_array:
         return self.having(*SUPPORTING)
 
+    @property
+    def genera(self) -> Array:
+        return row_sizes(self.supporters @ self.training.genera)
+
     @cached_property
     def seen(self) -> csr_array:
         """For each item, the supporting profiles that have it."""
@@ -86,6 +92,10 @@ class Candidates:
         right = counts[:, SUPPORTING].sum(axis=1)
         return right, right + counts[:, [*OPPOSING, Status.VAGUER]].sum(axis=1)
 
+    def best(self, table: csr_array, traits: csr_array) -> Array:
+        """The highest value in `table`, which is by label and trait, among each AND's `traits`."""
+        return row_max(traits, look_up(table, self.label[cell_rows(traits)], traits.indices))
+
     def narrowed(self, keep: Array) -> "Candidates":
         """These ANDs, matching only those of their profiles for which `keep` holds."""
         narrow = replace(self, matches=masked(self.matches, keep))
@@ -103,13 +113,14 @@ def propose(corpus: Corpus, training: Sample, facts: ItemFacts, settings: Settin
         np.bincount(corpus.item_set, counts, corpus.item_sets.shape[0])
         for counts in (training.proteins, training.proteins * (row_sizes(corpus.stated) > 0))
     )
-    simple = _label(corpus, training, _singles_and_pairs(corpus.item_sets, proteins, labelled))
-    # Superfamilies and sites are left out of long ANDs: they are what scans and releases differ in.
+    bodies = _singles_and_pairs(corpus.item_sets, proteins, labelled)
+    simple = _without_needless(_label(corpus, training, bodies))
     whole = vstack([simple.shared, corpus.item_sets[labelled > 0]], format="csr")
-    whole = masked(whole, ~(facts.is_superfamily | facts.is_site)[whole.indices])
+    whole = masked(whole, facts.is_stable[whole.indices])
     plain = _join([simple, _label(corpus, training, whole[_first_of_each(whole)])])
-    plain = plain[_first_of_each(plain.required, plain.label)]
-    found = _join([plain, _within_taxa(plain), _without_siblings(plain, facts)])
+    plain = _without_needless(plain[_first_of_each(plain.required, plain.label)])
+    faulty = plain[(plain.wrong > 0) & ~plain.stops_short]
+    found = _join([plain, _within_taxa(faulty), _without_siblings(faulty, facts)])
 
     right, support = found.proteins
     below_top = corpus.has_parent[found.label]
@@ -163,28 +174,39 @@ def _label_batch(corpus: Corpus, training: Sample, bodies: csr_array) -> Candida
     return Candidates(corpus, training, label, bodies[body], forbidden, taxon, matches, np.zeros(len(body)))
 
 
-def _within_taxa(plain: Candidates) -> Candidates:
-    """Restrict ANDs to a domain or phylum, where that leaves out most of their counter-examples."""
-    corpus = plain.corpus
-    faulty = plain[plain.wrong >= 1]
-    weighted = csr_array(corpus.in_taxon * plain.training.witnesses[:, None])
+def _without_needless(plain: Candidates) -> Candidates:
+    """Drop the ANDs of several items, of which one is established and does about as well alone."""
+    required, single = plain.required, row_sizes(plain.required) == 1
+    confidence = plain.right / (plain.right + plain.wrong)
+    established = np.flatnonzero(single & (plain.right >= _ESTABLISHED))
+    cells = plain.label[established], required[established].indices
+    alone = csr_array((confidence[established], cells), shape=(len(plain.corpus.labels), required.shape[1]))
+    return plain[single | (plain.best(alone, required) < confidence - _WORTH_AN_ITEM)]
+
+
+def _within_taxa(faulty: Candidates) -> Candidates:
+    """Restrict ANDs to a domain or phylum that has several supporting genera and few counter-examples."""
+    corpus = faulty.corpus
+    weighted = csr_array(corpus.in_taxon * faulty.training.witnesses[:, None])
     right = faulty.supporters @ weighted
     rows, taxa = cell_rows(right), right.indices
     left = look_up(faulty.having(*OPPOSING) @ weighted, rows, taxa)
-    keep = (right.data >= np.maximum(left, 2)) & (left <= faulty.wrong[rows] / 4)
+    # Any small taxon is free of a rare error, so it must have fewer than chance would give it.
+    by_chance = right.data * faulty.wrong[rows] / faulty.right[rows]
+    keep = (right.data >= np.maximum(left, 2)) & (left <= faulty.wrong[rows] / 4) & (left + 1 < by_chance)
     narrow = replace(faulty[rows[keep]], taxon=taxa[keep])
     cells = narrow.matches.indices, narrow.taxon[cell_rows(narrow.matches)]
-    return narrow.narrowed(look_up(corpus.in_taxon, *cells) > 0)
+    narrow = narrow.narrowed(look_up(corpus.in_taxon, *cells) > 0)
+    return narrow[narrow.genera >= 2]
 
 
-def _without_siblings(plain: Candidates, facts: ItemFacts) -> Candidates:
-    """Forbid the families that counter-examples have and no supporter has."""
-    has_item = plain.corpus.has_item
-    against = plain.having(*OPPOSING) @ has_item
-    suspect = masked(against, facts.is_family[against.indices])
-    siblings = flags(flags(suspect) - flags(plain.seen))
+def _without_siblings(faulty: Candidates, facts: ItemFacts) -> Candidates:
+    """Forbid the families of counter-examples, and domains of vetoed proteins, that no supporter has."""
+    has_item = faulty.corpus.has_item
+    opposed, vetoed = faulty.having(*OPPOSING) @ has_item, faulty.having(Status.VETOED) @ has_item
+    siblings = flags(flags(opposed * facts.is_family + vetoed * facts.is_stable) - flags(faulty.seen))
     keep = (row_sizes(siblings) > 0) & (row_sizes(siblings) <= _MAX_FORBIDDEN)
-    narrow = replace(plain[keep], forbidden=siblings[keep])
+    narrow = replace(faulty[keep], forbidden=siblings[keep])
     barred = narrow.forbidden @ has_item.T
     return narrow.narrowed(look_up(barred, cell_rows(narrow.matches), narrow.matches.indices) == 0)
 

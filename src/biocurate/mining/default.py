@@ -29,7 +29,9 @@ def mine_default(
     examples: pl.DataFrame, kind: str, field: Field, settings: Settings, knowledge: Knowledge
 ) -> Mined:
     """Rules for the examples' labels, which are of `kind`, on their items, which are values of `field`."""
-    corpus = Corpus(examples, kind, knowledge)
+    # One organism has no strains to repeat each other, and without organisms none can be told.
+    one_organism = examples.filter(pl.col("vetoed").list.len() == 0).n_unique(["genus", "lineage_ids"]) == 1
+    corpus = Corpus(examples.with_columns(genus="id") if one_organism else examples, kind, knowledge)
     facts = ItemFacts(corpus, knowledge.interpro)
     # With little but one genus, the nearest thing to an unseen genus is an unseen set of signatures.
     by_genus = np.bincount(corpus.genus, corpus.weight).max() <= _DOMINANT * corpus.weight.sum()
@@ -49,7 +51,7 @@ def mine_default(
     made = trial.proteins * (tried >= threshold) * (trial.status != Status.IMPLIED)
     found = np.bincount(trial.label, made * (trial.status == Status.STATED), len(corpus.labels)).astype(int)
     held_out: dict[str, Any] = {
-        "held out": "genera" if by_genus else "signature sets",
+        "held out": "proteins" if one_organism else "genera" if by_genus else "signature sets",
         "calls": int(made.sum()),
     }
     if made.any():

@@ -20,6 +20,12 @@ log = logging.getLogger(__name__)
 NOTHING = pl.lit([], pl.List(pl.String))
 _SHIGELLA, _ESCHERICHIA = "620", "561"  # one genus in all but name
 
+# These say how well an entry was studied, or that nothing is known; no signature can imply them.
+_UNINFORMATIVE = (
+    *("3D-structure", "Complete proteome", "Direct protein sequencing", "Proteomics identification"),
+    *("Reference proteome", "GO:0003674", "GO:0005575", "GO:0008150"),
+)
+
 
 def columns_for(kinds: tuple[str, ...]) -> list[str]:
     """The protein columns that learning `kinds` needs."""
@@ -37,8 +43,8 @@ def place(records: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
 
 
 def curated(records: pl.DataFrame, kinds: tuple[str, ...], unreviewed: bool) -> pl.DataFrame:
-    """The entries to learn from, each once. A table that does not say is taken to hold reviewed entries."""
-    records = resolve_repeats(records)
+    """The entries to learn from, each once, by id. A table that does not say holds reviewed entries."""
+    records = resolve_repeats(records).sort("id")
     reviewed = pl.col("reviewed").fill_null(pl.col("origin").is_in(["uniprot", ""]))
     kept = records if unreviewed else records.filter(reviewed)
     if kept.is_empty():
@@ -52,7 +58,7 @@ def curated(records: pl.DataFrame, kinds: tuple[str, ...], unreviewed: bool) -> 
         raise DataError("no protein has an InterPro id; download the entries with the InterPro column")
     for kind in kinds:
         if not kept[ANNOTATION_COLUMNS[kind]].list.len().sum():
-            raise DataError(f"no protein has a {kind} annotation; give entries that do, or another --target")
+            raise DataError(f"no protein has any {kind} annotation; give such entries, or another --target")
     return kept
 
 
@@ -60,13 +66,12 @@ def examples_of(proteins: pl.DataFrame, kind: str, evidence: Evidence, knowledge
     """One example for each of the placed `proteins`, in their order."""
     if knowledge.terms(kind) and evidence == PAPER_EVIDENCE:
         evidence = CURATED_EVIDENCE  # the paper's codes are those of comments, which terms do not carry
-    stated = pl.col(ANNOTATION_COLUMNS[kind])
     examples = proteins.select(
         "id",
         "genus",
         "lineage_ids",
         items="interpro",
-        labels=stated,
+        labels=pl.col(ANNOTATION_COLUMNS[kind]).list.filter(~pl.element().is_in(_UNINFORMATIVE)),
         withheld=NOTHING,
         vetoed=NOTHING,
         ec=complete_ec(),

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from biocurate.mining.candidates import Candidates
 from biocurate.mining.corpus import NO_TAXON, Status
 from biocurate.mining.items import ItemFacts
-from biocurate.mining.sparse import Array, cell_rows, flags, look_up, row_max, row_sizes
+from biocurate.mining.sparse import Array, flags, row_max, row_sizes
 
 
 def describe(candidates: Candidates, facts: ItemFacts) -> Array:
@@ -35,7 +35,7 @@ def _testimony(candidates: Candidates) -> dict[str, Array]:
         "wrong": log1p(candidates.wrong),
         "unopposed": log1p(candidates.right) * (candidates.wrong == 0),
         "few_witnesses": 1 / (1 + candidates.right),
-        "genera": log1p(row_sizes(candidates.supporters @ candidates.training.genera)),
+        "genera": log1p(candidates.genera),
         "other_items": log1p(row_sizes(candidates.seen) - row_sizes(candidates.shared)),
         "other_label": log1p(counts[:, Status.OTHER_LABEL]),
         "other_enzyme": log1p(counts[:, Status.OTHER_ENZYME]),
@@ -62,7 +62,7 @@ def _conditions(candidates: Candidates, facts: ItemFacts, purity: csr_array) -> 
         "child": requires(facts.is_child),
         "plainly_named": requires(~facts.is_vague & ~facts.is_superfamily),
         "only_superfamilies": ~requires(~facts.is_superfamily),
-        "purest_item": _best(candidates, purity, required),
+        "purest_item": candidates.best(purity, required),
         "omitted_families": log1p(omitted @ facts.is_family),
         "omitted_domains": log1p(omitted @ facts.is_domain),
         "open_to_unseen_subfamilies": row_sizes(flags(subfamilies)) > 0,
@@ -81,8 +81,8 @@ def _label(candidates: Candidates, facts: ItemFacts, purity: csr_array) -> dict[
         "label_genera": log1p(row_sizes(csr_array(corpus.implied.T) @ training.genera))[label],
         "stated_parents": log1p(corpus.parents @ stated)[label],
         "branch_purity": branch_purity[corpus.branch[label]],
-        "named_alike": log1p(_best(candidates, facts.name_likeness, candidates.required)),
-        "process_alike": log1p(_best(candidates, facts.process_likeness, candidates.required)),
+        "named_alike": log1p(candidates.best(facts.name_likeness, candidates.required)),
+        "process_alike": log1p(candidates.best(facts.process_likeness, candidates.required)),
     }
 
 
@@ -94,7 +94,7 @@ def _enzymes(candidates: Candidates, facts: ItemFacts) -> dict[str, Array]:
     return {
         "enzyme": row_sizes(numbers) > 0,
         "ec_numbers_met": log1p(row_sizes(candidates.having(*Status) @ has_ec)),
-        "ec_marks_label": _best(candidates, _purity(candidates, has_ec), numbers),
+        "ec_marks_label": candidates.best(_purity(candidates, has_ec), numbers),
         "entry_marks_ec": ((candidates.required @ facts.ec_numbers) * numbers).sum(axis=1) > 0,
         "unannotated_members": log1p((unlabelled * numbers).sum(axis=1)),
         "fusions": supporters @ (row_sizes(has_ec) > 1) / row_sizes(supporters),
@@ -105,8 +105,3 @@ def _purity(candidates: Candidates, traits: csr_array) -> csr_array:
     """By label and trait: the share of the witnesses with the trait that have the label, shrunk toward 0."""
     weighted = csr_array(traits * candidates.training.witnesses[:, None])
     return csr_array(candidates.corpus.implied.T @ weighted * (1 / (weighted.sum(axis=0) + 1)))
-
-
-def _best(candidates: Candidates, table: csr_array, traits: csr_array) -> Array:
-    """The highest value in `table`, which is by label and trait, among each AND's `traits`."""
-    return row_max(traits, look_up(table, candidates.label[cell_rows(traits)], traits.indices))

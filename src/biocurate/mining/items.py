@@ -31,7 +31,8 @@ class ItemFacts:
         self.is_family = (entries["type"] == "Family").to_numpy()
         self.is_domain = (entries["type"] == "Domain").to_numpy()
         self.is_superfamily = (entries["type"] == "Homologous_superfamily").to_numpy()
-        self.is_site = entries["type"].str.contains("site|PTM|Repeat").to_numpy()
+        # Superfamilies and sites are what scans and releases most often differ in.
+        self.is_stable = ~entries["type"].str.contains("superfamily|site|PTM|Repeat").to_numpy()
         self.is_leaf = entries["children"].is_null().to_numpy()
         self.is_child = (entries["parent"] != "").to_numpy()
         self.is_vague = entries["name"].str.contains(_VAGUE).to_numpy()

@@ -65,13 +65,18 @@ def _plainest(rivals: list[_And], threshold: float) -> list[_And]:
 
 
 def _useful(rivals: list[_And], threshold: float) -> list[_And]:
-    """Keep the ANDs that add coverage, and safe ones that fire where a scan lacks the others' items."""
+    """Keep the ANDs that add coverage, and safe ones that fire where a scan lacks the others' items.
+
+    What only one of several supporters has is that protein's quirk, and no alternative.
+    """
+    least_supporters = min(2, max(len(each.supporters) for each in rivals))
     kept: list[_And] = []
     covered: set[int] = set()
     used: set[int] = set()
     for each in sorted(rivals, key=lambda each: (-each.score, len(each.conditions), sorted(each.conditions))):
         alternative = not each.items <= used or any(each.conditions < other.conditions for other in kept)
-        if (alternative and each.score >= threshold) or not covered.issuperset(each.supporters):
+        safe = each.score >= threshold and len(each.supporters) >= least_supporters
+        if (alternative and safe) or not covered.issuperset(each.supporters):
             kept.append(each)
             covered.update(each.supporters)
             used |= each.items

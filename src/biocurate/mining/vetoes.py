@@ -1,15 +1,15 @@
 """Calls that a curator rejected, as counter-examples."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 
 import polars as pl
 
-from biocurate.annotation.calls import Caller
 from biocurate.mining.examples import NOTHING, complete_ec, place, withhold
 from biocurate.mining.knowledge import Knowledge
 from biocurate.rules import Model
-from biocurate.tables import ANNOTATION_COLUMNS, PROTEINS
+from biocurate.tables import ANNOTATION_COLUMNS
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,8 @@ _DESCRIPTIONS = ("interpro", "signatures", "ec", "matched")
 def describe_vetoes(sheet: pl.DataFrame, records: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
     """Each veto with its protein's signatures and organism: from the placed `records`, else from the sheet.
 
-    The sheet's columns are text, under the keys of `read_sheet`.
+    The sheet's columns are text, under the keys of `read_sheet`. A protein `named` by a secondary accession
+    gets its entry's `id`.
     """
     missing = {"kind", "taxonid", *_DESCRIPTIONS} - set(sheet.columns)
     sheet = sheet.with_columns(**dict.fromkeys(missing, pl.lit("")))
@@ -50,7 +51,8 @@ def describe_vetoes(sheet: pl.DataFrame, records: pl.DataFrame, knowledge: Knowl
         "annotation",
         *(pl.coalesce(f"{name}_right", name).alias(name) for name in facts),
         id=pl.coalesce("entry", "id"),
-    )
+        named="id",
+    ).sort("id", "annotation", "kind", "named")
 
 
 def add_vetoes(examples: pl.DataFrame, vetoes: pl.DataFrame, kind: str, knowledge: Knowledge) -> pl.DataFrame:
@@ -88,7 +90,7 @@ def add_vetoes(examples: pl.DataFrame, vetoes: pl.DataFrame, kind: str, knowledg
 def count_usable(
     vetoes: pl.DataFrame, proteins: pl.DataFrame, kinds: Sequence[str], knowledge: Knowledge
 ) -> int:
-    """Count the vetoes that can have an effect on what is learned from `proteins`, and warn of the rest."""
+    """Count the vetoes that are counter-examples to what is learned from `proteins`, and warn of the rest."""
     annotations = {
         each
         for kind in kinds
@@ -97,21 +99,24 @@ def count_usable(
     }
     described = pl.col("interpro").list.len() + pl.col("ec").list.len() > 0
     learned = pl.col("annotation").is_in(list(annotations))
-    for unusable, reason in (
-        (~described, "their proteins' signatures are unknown: add the entries or an interpro column"),
-        (described & ~learned, "no training protein has their annotation"),
+    for unusable, fate in (
+        (~learned, "were not used, as no training protein has their annotation"),
+        (learned & ~described, "hold only for their own proteins; add their entries or an interpro column"),
     ):
-        _warn(vetoes.filter(unusable), vetoes, f"were not used, as {reason}")
+        if ids := vetoes.filter(unusable)["id"].to_list():
+            log.warning("%d of %d vetoes (%s) %s", len(ids), vetoes.height, ", ".join(ids[:3]), fate)
     return vetoes.filter(described & learned).height
 
 
-def warn_of_outweighed(vetoes: pl.DataFrame, model: Model) -> None:
-    calls = Caller(model, kinds=None).call(PROTEINS.conform(vetoes))
-    repeated = vetoes.join(calls.select("annotation", id="protein"), on=["id", "annotation"], how="semi")
-    _warn(repeated.sort("id"), vetoes, "are still called: many supporters have the same signatures")
-
-
-def _warn(some: pl.DataFrame, vetoes: pl.DataFrame, fate: str) -> None:
-    if some.height:
-        first = some["id"].head(3).str.join(", ").item()
-        log.warning("%d of %d vetoes (%s) %s", some.height, vetoes.height, first, fate)
+def barred_calls(vetoes: pl.DataFrame, model: Model, knowledge: Knowledge) -> dict[str, tuple[str, ...]]:
+    """By protein, the model's annotations that were rejected for it, or that imply one that was."""
+    implying: defaultdict[str, set[str]] = defaultdict(set)
+    for rule in (*model.rules, *model.ec_rules):
+        for kind, value in rule.annotations:
+            for implied in (value, *knowledge.ancestors(kind, value)):
+                implying[implied].add(value)
+    barred: defaultdict[str, set[str]] = defaultdict(set)
+    for id, named, annotation in vetoes.select("id", "named", "annotation").iter_rows():
+        for protein in (id, named):
+            barred[protein] |= implying[annotation]
+    return {protein: tuple(sorted(values)) for protein, values in sorted(barred.items()) if values}
