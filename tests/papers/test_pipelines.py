@@ -44,6 +44,11 @@ def test_the_publication_type_alone_marks_a_retraction(saved, content):
     assert read(saved(content), columns=["retracted"]).item() is True
 
 
+def test_a_journal_and_authors_may_be_objects_with_names(saved):
+    line = '{"id":1,"title":"Invented","journal":{"name":"J","pages":"1"},"authors":[{"name":"Ng A"}]}\n'
+    assert read(saved(line), columns=["journal", "authors"]).row(0) == ("J", ["Ng A"])
+
+
 def test_text_taken_for_windows_1252_is_shown(saved, caplog):
     assert read(saved("pmid,title\n12,Größe\n".encode("cp1252")))["title"].item() == "Größe"
     assert "read as Windows-1252, as in 'Größe'" in caplog.text

@@ -9,10 +9,10 @@ from biocurate.formats.blocks import FAILURE, Format
 # Modules with a `detect(head)`, most distinctive first. They are imported one by one, as needed.
 _MODULES: tuple[str, ...] = (
     "tcdb",
-    # protein formats
     "uniprot_flat",
     "interproscan_tsv",
     "uniprot_xml",
+    "pubmed_xml",
     "interproscan_xml",
     "unifire_facts",
     "uniprot_json",
@@ -21,8 +21,6 @@ _MODULES: tuple[str, ...] = (
     "uniprot_tsv",
     "annotators",
     "fasta",
-    # paper formats
-    "pubmed_xml",
     "europepmc",
     "service_replies",
     "medline",

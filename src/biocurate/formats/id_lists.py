@@ -142,7 +142,7 @@ def _cells_under_header(block: Block, layout: Layout) -> tuple[pl.DataFrame, boo
 def _cells_without_header(text: str) -> tuple[pl.DataFrame, bool]:
     """Of a table, the cells of the columns that hold ids; of anything else, the lines."""
     row = pl.col("row")
-    for separator in "\t,;":
+    for separator in [each for each in "\t,;" if each in text or each == ";"]:
         rows = split_rows(text, separator).filter(
             row.str.contains(r"^\s*[^#\s]"), row.str.contains(r"[^\s,;]")
         )

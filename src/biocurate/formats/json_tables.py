@@ -14,11 +14,11 @@ from biocurate.formats.record_tables import is_known, require_columns
 from biocurate.formats.sheets import LINE, block_text
 from biocurate.tables import EVIDENCE, Table
 
-_KEY = r'"[^"\\]{1,80}"\s*:(?:\s*(?:null|\[\s*\{?))?'
-_LIST, _OBJECTS = "[", "{"  # what a match of _KEY may end with
+_KEY = r'"[^"\\]{1,80}"\s*:(?:\s*(?:\{|\[\s*\{?))?'
 _STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|NaN')
 _SAFE_BRACKETS = 500  # Polars parses by recursion, so a line with more is first checked for its depth
-_NAMED_OBJECTS = pl.List(pl.Struct({"name": pl.String}))  # how some services list authors
+_DECODED_ROWS = 1000  # at a time: while it is decoded, JSON takes many times its size
+_NAMED = pl.Struct({"name": pl.String})  # how some services give a journal or an author
 _TEXT = pl.col("text")
 
 
@@ -65,18 +65,18 @@ def _json_text(block: Block) -> str:
 
 
 def _keys(texts: pl.Series) -> dict[str, set[str]]:
-    """Every key, at any depth, with the kinds of value that it has: _LIST, _OBJECTS or others."""
+    """Every key, at any depth, with the brackets that its values start with: "", "{", "[" or "[{"."""
     kinds: dict[str, set[str]] = {}
     for found in texts.str.extract_all(_KEY).explode().drop_nulls().unique(maintain_order=True):
-        kinds.setdefault(found.split('"')[1], set()).add(found.rstrip()[-1])
+        kinds.setdefault(found.split('"')[1], set()).add("".join(found.rpartition(":")[2].split()))
     return kinds
 
 
 def _read_type(key: str, kinds: set[str]) -> pl.DataType:
     """Numbers are read as text, as from a sheet, since a key's type can differ from line to line."""
-    if kinds.isdisjoint((_LIST, _OBJECTS)):
-        return pl.String()
-    return EVIDENCE if key == "evidence" else _NAMED_OBJECTS if _OBJECTS in kinds else pl.List(pl.String)
+    if kinds.isdisjoint(("[", "[{")):
+        return _NAMED if key == "journal" and "{" in kinds else pl.String()
+    return EVIDENCE if key == "evidence" else pl.List(_NAMED if "[{" in kinds else pl.String)
 
 
 def _records(table: Table, lines: pl.DataFrame, file: str, wanted: Sequence[str]) -> pl.DataFrame:
@@ -97,8 +97,12 @@ def _records(table: Table, lines: pl.DataFrame, file: str, wanted: Sequence[str]
     require_columns(keys or first, file, line, table)
     try:
         types = {key: _read_type(key, kinds) for key, kinds in keys.items()}
-        cells = texts.str.json_decode(pl.Struct(types)).struct.unnest()
-        cells = cells.with_columns(pl.col(_NAMED_OBJECTS).list.eval(pl.element().struct["name"]))
+        parts = (texts[start : start + _DECODED_ROWS] for start in range(0, len(texts), _DECODED_ROWS))
+        cells = pl.concat(part.str.json_decode(pl.Struct(types)).struct.unnest() for part in parts).rechunk()
+        cells = cells.with_columns(
+            pl.col(pl.List(_NAMED)).list.eval(pl.element().struct["name"]),
+            *(cells[key].struct["name"].alias(key) for key in types if types[key] == _NAMED),
+        )
         cells = cells.hstack([lines[LINE]])  # fails if a line held several objects
     except pl.exceptions.PolarsError as error:
         _check(lines, file)

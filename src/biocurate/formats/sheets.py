@@ -11,7 +11,6 @@ from functools import cache
 from typing import BinaryIO
 
 import polars as pl
-from charset_normalizer import from_bytes
 
 from biocurate.errors import DataError
 from biocurate.files import PathLike
@@ -31,7 +30,7 @@ _SEPARATORS = "\t,;"
 _DATA_LINE = re.compile(r'[^\t,;]*(?:[0-9]{4}|[A-Z][0-9][A-Z0-9]{3}[0-9]|\{\s*")')
 # What a server adds to a download that fails: UniProt's sentence, NCBI's object, or a web page.
 _FAILED_END = re.compile(
-    rb'\n(?:%b|\{ ?"error" ?:)[^\n]*\s*\Z|\n(?i:<!doctype html|<html)(?=(?s:.*)(?i:</html>)\s*\Z)' % FAILURE
+    rb'(?m)^(?:%b|\{ ?"error" ?:)[^\n]*\s*\Z|^(?i:<!doctype html|<html)(?=(?s:.*)(?i:</html>)\s*\Z)' % FAILURE
 )
 _TAIL_BYTES = 2**14
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -40,6 +39,8 @@ _ESCAPES = {"\n": "\0n", "\r": "\0r", "\t": "\0t", ",": "\0c", ";": "\0s"}
 
 def decode(data: bytes, file: str = "the input") -> str:
     """The text of a file that a person saved."""
+    from charset_normalizer import from_bytes  # slow to import, and XML and flat files never need it
+
     # One sampled character leaves it to validity: the first of the encodings that fits every byte.
     # Left to its statistics, the library takes one short UTF-8 table in eight for Windows-1252.
     encodings = ["utf_8", "utf_16", "cp1252"]
@@ -57,7 +58,7 @@ def block_text(block: Block) -> str:
     if "\0" in text:
         raise block.error("has zero bytes, so it is damaged or not text", block.data.find(b"\0"))
     if block.last and (failed := _FAILED_END.search(block.data, max(0, len(block.data) - _TAIL_BYTES))):
-        raise block.error(FAILED, failed.start() + 1)
+        raise block.error(FAILED, failed.start())
     return text
 
 

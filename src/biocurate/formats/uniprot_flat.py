@@ -96,7 +96,7 @@ def _line_starts(data: NDArray[np.uint8], block: Block) -> Offsets:
     return np.concatenate(starts)
 
 
-def _check(block: Block, starts: Offsets, codes: NDArray[np.uint16]) -> None:
+def _check(block: Block, starts: Offsets, codes: NDArray[np.integer]) -> None:
     """Each entry must go ID, AC, "//", with nothing foreign in it or between it and the next."""
     order = [_number(code) for code in ("ID", "AC", "//")]
     marks = np.flatnonzero((codes == order[0]) | (codes == order[1]) | (codes == order[2]))

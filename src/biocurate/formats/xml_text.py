@@ -3,8 +3,8 @@
 Building a tree costs several times more than finding the few elements that we want. In plain form a
 record has no comments, CDATA or processing instructions; its elements have no namespace prefix; its
 attributes are written name="value", in any order; and its only references are &amp; &lt; &gt; and &quot;.
-Nearly all records arrive so. The rest are rewritten by expat, which also reports their faults.
-Nothing is fetched, and documents that declare entities are refused.
+Nearly all records arrive so. The rest, and any whose tags may not match, are rewritten by expat, which
+reports their faults. Nothing is fetched, and documents that declare entities are refused.
 """
 
 import re
@@ -24,6 +24,7 @@ from biocurate.formats.xml_nesting import MAX_DEPTH, doubtful
 _NEAR_END = 2**16  # a record nearly always ends this close to the end of a block
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _ESCAPE = str.maketrans(_ESCAPES)
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _BLANK = r"[ \t\r\n]"
 _ATTRIBUTE = rf'{_BLANK}+[^ \t\r\n=>]+="[^"]*"'
 _PREFIX = rb"(?:[\w.-]+:)?"
@@ -126,17 +127,13 @@ def attribute(tags: pl.Expr, name: str) -> pl.Expr:
     """The value of an attribute of the tag that each string starts with, or null."""
     before = rf'\A<[^ \t\r\n>]+(?:{_ATTRIBUTE})*?{_BLANK}+{name}="'
     value = tags.str.extract(f'{before}[^"]*', 0).str.split('"').list.last()
-    return unescape(value.str.replace_all(r"\r\n|[\t\r\n]", " "))
+    return value.str.replace_many(dict.fromkeys(["\r\n", *"\t\r\n"], " ") | _UNESCAPES, leftmost=True)
 
 
 def text(markup: pl.Expr) -> pl.Expr:
     """The text without its tags, on one line."""
     bare = markup.str.replace_all('<(?:[^>"]|"[^"]*")*>', "").str.strip_chars(" \t\r\n")
-    return unescape(bare.str.replace_all(rf"[\t\r\n]{_BLANK}*| {_BLANK}+", " "))
-
-
-def unescape(escaped: pl.Expr) -> pl.Expr:
-    return escaped.str.replace_many(list(_ESCAPES.values()), list(_ESCAPES))
+    return bare.str.replace_all(rf"[\t\r\n]{_BLANK}*| {_BLANK}+", " ").str.replace_many(_UNESCAPES)
 
 
 def _find_all(data: bytes, part: bytes, start: int = 0) -> Iterator[int]:
