@@ -39,7 +39,7 @@ def proteins(prefix, relevant=0, other=0):
             "id": f"{prefix}{number}{'+' * is_relevant}",
             "name": text(chance, is_relevant, 2, 1),
             "function": text(chance, is_relevant, 8, 3),
-            "interpro": [f"IPR{chance.randrange(3) if is_relevant else chance.randrange(10, 40):06}"],
+            "interpro": [f"IPR{chance.choice((1, 3, 6)) if is_relevant else chance.randrange(10, 40):06}"],
         }
         for number, is_relevant in enumerate([True] * relevant + [False] * other)
     )

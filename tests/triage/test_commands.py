@@ -65,6 +65,13 @@ def test_a_bare_positive_takes_its_text_from_the_candidates():
     assert rank(pool, positives=KNOWN.select("id", "title")).equals(rank(POOL, positives=KNOWN))
 
 
+def test_a_corrected_title_is_the_same_paper():
+    known = numbered(KNOWN, 1)
+    revised = pl.concat([known.head(1).with_columns(title=pl.lit("Corrected")), known.slice(1, 2)])
+    ranked = rank(pl.concat([revised, numbered(POOL, 1001)]), positives=known)
+    assert ranked["id"].cast(int).sort().to_list() == list(range(1001, 1001 + POOL.height))
+
+
 def test_an_entry_that_took_over_a_known_accession_is_known():
     pool = proteins("c", 5, 40).with_columns(secondary_ids=pl.when(id="c0+").then(pl.lit(["k0+"])))
     assert set(pool["id"]) - set(rank(pool, positives=proteins("k", 10))["id"]) == {"c0+"}
@@ -81,7 +88,7 @@ def test_a_record_labelled_both_ways_is_named_and_counts_as_positive(cli):
 def test_rules_rank_without_positives_and_tell_novelty_with_them(cli):
     proteins("c", 6, 20).write_ndjson("pool.jsonl")
     proteins("k", 20).write_ndjson("known.jsonl")
-    condition = "signature: IPR000000 | IPR000001 | IPR000002"
+    condition = "signature: IPR000001 | IPR000003 | IPR000006"
     rules = write(
         "mine.rules",
         f"biocurate rules 1\n\nrule mine\n  if {condition}\n  then relevant\n",
@@ -106,6 +113,12 @@ def test_rules_rank_without_positives_and_tell_novelty_with_them(cli):
         ("rank pool.jsonl --method rule1", 1, "these are papers"),
         ("rank proteins.jsonl --positives counts.svm", 1, "SVMlight"),
         ("rank proteins.jsonl --positives keywords.jsonl", 1, "can be compared"),
+        ("rank rows.csv --positives other_rows.csv", 1, "the same id, such as 1;"),
+        ("rank counts.svm --positives other/counts.svm", 1, "the same id, such as counts.svm:1;"),
+        ("evaluate pool.jsonl --positives known.jsonl --method svm", 2, "no method and no rule file"),
+        ("evaluate proteins.jsonl --positives keywords.jsonl", 1, "has 1 and 12"),
+        ("sample pool.jsonl --positives pool.jsonl", 1, "2 other records"),
+        ("simulate pool.jsonl --method rule1", 2, "does not learn"),
         ("learn pool.jsonl --positives known.jsonl --method rule1", 2, "not a method that learns"),
         ("learn --positives known.jsonl", 1, "every record is a positive"),
         ("scan pool.jsonl --model known.jsonl", 1, "known.jsonl: not a triage model"),
@@ -117,6 +130,10 @@ def test_bad_requests_get_one_line_and_no_output(cli, words, code, message):
     write("keywords.jsonl", '{"id": "P0A000", "name": "", "keywords": ["Porin"]}\n')
     write("ids.txt", "19999998\n19999999\n")
     write("counts.svm", "+1 1:2 5:1\n+1 1:1 7:1\n")
+    Path("other").mkdir()
+    write("other/counts.svm", "+1 1:1 2:1\n")
+    write("rows.csv", "id,title\n1,Zinc uptake\n2,Bird song\n3,Copper efflux\n")
+    write("other_rows.csv", "id,title\n1,Sugar symport\n2,Drug efflux pumps in yeast\n")
     write("empty.txt", "\n")
     done = cli("-q", "triage", *(STORED if word == "stored" else word for word in words.split()), "-o", "out")
     assert (done.code, len(done.err.splitlines())) == (code, 1)

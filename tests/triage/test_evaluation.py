@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score
 
-from biocurate.api.triage_evaluation import evaluate_triage, simulate
+from biocurate.api.triage_evaluation import draw_sample, evaluate_triage, simulate
 from biocurate.errors import DataError
 from biocurate.triage import measures
 
@@ -86,6 +86,34 @@ def test_an_unknown_verdict_is_named(cli, files, tmp_path):
     outcome = cli("triage", "evaluate", *files, "--judged", tmp_path / "judged.csv")
     assert outcome.code == 1
     assert "c1 is 'perhaps'" in outcome.err
+
+
+def test_only_the_candidates_labels_are_verdicts_and_a_sample_reads_none():
+    known, pool = papers("k", 30, 0, seed=1).with_columns(label=pl.lit("family 2.A")), papers("c", 20, 130)
+    assert evaluate_triage(pool, positives=known, folds=3).table["average_precision"].item() > 0.95
+    plain, odd = (
+        draw_sample(frame, positives=known, folds=3) for frame in (pool, pool.with_columns(label=pl.lit("x")))
+    )
+    assert plain.height >= 15
+    assert plain.equals(odd)
+
+
+def test_rounds_are_reported_apart(cli, files, tmp_path):
+    papers("c", 20, 130).write_ndjson(tmp_path / "pool.jsonl")
+    for rounds in (0, 2):
+        table = cli("triage", "evaluate", *files, "--rounds", rounds).table
+        assert table["round"].cast(int).to_list() == list(range(rounds + 1))
+
+
+def test_records_without_text_get_no_figures():
+    with pytest.raises(DataError, match="no text"):
+        evaluate_triage(papers("c", 10, 10).with_columns(title=pl.lit(""), abstract=pl.lit("")))
+
+
+def test_a_simulation_gains_nothing_from_the_order_of_ties():
+    pool = pl.concat([papers("a", 30, 0), papers("b", 0, 270)]).with_columns(title=pl.lit("Alike"))
+    result = simulate(pool.drop("abstract"), positives=papers("k", 5, 0), batch=300)
+    assert result.table["recall_at_10_percent"].item() < 0.4
 
 
 def test_labels_that_the_text_does_not_show_cannot_be_learned():

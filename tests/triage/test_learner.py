@@ -74,6 +74,27 @@ def test_a_candidate_is_not_buried_for_standing_in_as_a_negative():
     assert found_first(rank(pl.concat([papers("c", 0, 200), twins]), known.head(5))) == 1
 
 
+def titled(prefix, *titles):
+    return pl.DataFrame({"id": [f"{prefix}{number}" for number in range(len(titles))], "title": titles})
+
+
+@pytest.mark.parametrize("copies", [1, 20, 500])
+def test_copies_of_a_candidate_do_not_bury_it(copies):
+    known = titled("k", "Lactose uptake by a permease", "A membrane channel", "Drug efflux across a membrane")
+    others = "Verse in medieval France", "Prices in medieval markets", "Bird song"
+    ranked = rank(titled("c", *others, *["A membrane permease for zinc uptake"] * copies), known)
+    assert set(ranked["title"].tail(3)) == set(others)
+
+
+def test_a_small_pool_may_be_mostly_relevant():
+    assert found_first(rank(papers("c", 20, 4), KNOWN.head(3))) >= 0.95
+
+
+def test_a_handful_of_candidates_are_ranked_by_what_they_share_with_the_positives():
+    pool = titled("c", "Flux of Na+/H+ in cells", "Flux of Ca2+ in cells", "Flux of K+ in cells")
+    assert rank(pool, titled("k", "K+ in roots", "Leaves and K+"))["id"][0] == "c2"
+
+
 def test_a_few_rejections_sink_their_like_among_many_candidates():
     def in_plants(frame):
         return frame.with_columns(pl.col("title", "abstract") + " maize leaf root")
@@ -94,6 +115,7 @@ def test_a_field_that_half_of_the_candidates_lack_is_not_the_signal(column):
 def test_either_side_may_have_only_titles():
     assert found_first(rank(POOL, KNOWN.select("id", "title"))) > 0.95
     assert found_first(rank(POOL.select("id", "title"), KNOWN)) >= 0.9
+    assert found_first(rank(POOL.select("id", "abstract"), KNOWN.select("id", "title"))) >= 0.9
 
 
 def test_novelty_of_papers_is_distance_from_the_nearest_known_one():

@@ -18,7 +18,7 @@ from biocurate.formats.reading import Input, Inputs, as_list, read, table_of
 from biocurate.tables import PROTEINS
 from biocurate.triage.learner import Learner, one_blas_thread
 from biocurate.triage.model import TriageModel
-from biocurate.triage.ranking import best_first, combine, fit_once, rank_unlabelled
+from biocurate.triage.ranking import best_first, combine, fit_once
 from biocurate.triage.recipes import METHODS
 from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels
 from biocurate.triage.shortlist import columns_for, score_block, shortlist
@@ -28,7 +28,7 @@ from biocurate.triage.universe import Universe, universe
 log = logging.getLogger(__name__)
 
 Names = str | Iterable[str]
-_RULE_METHODS = ("rule1", "rule2")
+_NAMED_METHODS = (*METHODS, "rule1", "rule2")
 
 
 def rank(
@@ -56,11 +56,7 @@ def rank(
     Returns:
         `id`, `score` (it only orders the list), `title`, `reasons`, `novelty`, `nearest` and `nearest_title`.
     """
-    by_rules = method not in METHODS
-    if by_rules and method not in _RULE_METHODS and not Path(method).is_file():
-        raise UsageError(
-            f"{method} is no method and no rule file; choose {', '.join(METHODS + _RULE_METHODS)}"
-        )
+    by_rules = checked_method(method) not in METHODS
     if not by_rules and not (positives := as_list(positives)):
         raise UsageError("give what the database already holds with --positives")
     records, labels = _within(universe(journals, require), *gather(candidates, positives, negatives))
@@ -69,7 +65,8 @@ def rank(
     if not (labels == UNLABELLED).any():
         raise DataError("no candidate is left to rank: all are deleted, or among the positives or negatives")
     _say_what_is_learned_from(labels)
-    return rank_unlabelled(records, labels, str(method))
+    fit = fit_once(records, labels, str(method))
+    return best_first(fit.learner.describe(fit, np.flatnonzero(labels == UNLABELLED)))
 
 
 def learn_triage(
@@ -128,6 +125,12 @@ def scan(
         best = shortlist(blocks(), top, loaded.labelled)
     log.info(f"Read {counts['read']:,} records, scored {counts['scored']:,} and kept {best.height:,}.")
     return best
+
+
+def checked_method(method: PathLike) -> str:
+    if method not in _NAMED_METHODS and not Path(method).is_file():
+        raise UsageError(f"{method} is no method and no rule file; choose {', '.join(_NAMED_METHODS)}")
+    return str(method)
 
 
 def gather(candidates: Inputs, positives: Inputs = (), negatives: Inputs = ()) -> tuple[pl.DataFrame, Labels]:

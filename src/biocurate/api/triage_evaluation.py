@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from biocurate.api.triage import gather
+from biocurate.api.triage import checked_method, gather
 from biocurate.errors import DataError, UsageError
 from biocurate.files import PathLike
 from biocurate.formats.judgements import read_judgements, verdicts
-from biocurate.formats.reading import Inputs, as_list, read
-from biocurate.formats.repeats import resolve_repeats
+from biocurate.formats.reading import Inputs, as_list
 from biocurate.triage import evaluation, measures
-from biocurate.triage.evaluation import NEVER_TESTED, Labels, Prediction, TriageEvaluation, Trial
-from biocurate.triage.learner import METHODS, NEGATIVE, POSITIVE, UNLABELLED, Learner
+from biocurate.triage.evaluation import NEVER_TESTED, Prediction, TriageEvaluation, Trial
+from biocurate.triage.ranking import fit_once
+from biocurate.triage.recipes import METHODS
+from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels
 from biocurate.triage.simulation import Simulation, replay
 
 log = logging.getLogger(__name__)
@@ -46,13 +47,16 @@ def evaluate_triage(
     Without `positives`, methods learn from the `label` column, and are tested on the rows whose `split`
     is "test", or by cross-validation if there are none.
     """
-    trial = _trial(candidates, positives, negatives, judged, folds, seed)
-    if rounds and not (as_list(positives) and evaluation.is_fully_judged(trial)):
+    methods = _listed(method)
+    records, labels = _records(candidates, positives, negatives)
+    trial = _trial(records, labels, _verdicts(records, labels, judged), folds, seed)
+    has_positives = (labels == POSITIVE).any()
+    if rounds and not (has_positives and evaluation.is_fully_judged(trial)):
         raise UsageError(
             "--rounds needs --positives, and a label on every candidate to stand in for the curator"
         )
     rows, curves = [], []
-    for name in _listed(method):
+    for name in methods:
         for number, prediction in enumerate(_predictions(trial, name, rounds, vocab)):
             for part, section in evaluation.sections(trial.records).items():
                 figures = evaluation.measure(trial, prediction, section)
@@ -64,7 +68,7 @@ def evaluate_triage(
             "No hit is judged, so precision is unknown: draw some with 'triage sample', then give --judged."
         )
     about = {
-        "protocol": "positives and an unlabelled pool" if as_list(positives) else "both labels",
+        "protocol": "positives and an unlabelled pool" if has_positives else "both labels",
         "folds": len(np.unique(trial.folds[trial.folds != NEVER_TESTED])),
         "seed": seed,
     }
@@ -94,9 +98,11 @@ def draw_sample(
     It does not say which method chose an item, so that judging is blind. Evaluate with the same methods,
     folds and seed: only then is the sample a fair one of each method's hits.
     """
-    trial = _trial(candidates, positives, negatives, None, folds, seed)
-    hits = np.any([next(_predictions(trial, name, 0, vocab)).hits for name in _listed(method)], axis=0)
-    found = trial.records.filter(hits & trial.pool).sort("id")
+    methods = _listed(method)
+    records, labels = _records(candidates, positives, negatives)
+    trial = _trial(records, labels, pl.repeat(None, records.height, dtype=pl.String, eager=True), folds, seed)
+    hits = np.any([next(_predictions(trial, name, 0, vocab)).hits for name in methods], axis=0)
+    found = records.filter(hits & trial.pool)
     drawn = found[np.random.default_rng(seed).permutation(found.height)[:size]]
     log.info(
         "Drew %s of %s hits. Label each relevant, irrelevant or interesting.", drawn.height, found.height
@@ -121,25 +127,28 @@ def simulate(
     It starts from `positives`, or else from `start` relevant candidates drawn at random, and retrains after
     every `batch` decisions (default: 10 at first, then 5% of those made so far).
     """
+    methods = _listed(method)
+    if rules := [name for name in methods if name not in METHODS]:
+        raise UsageError(f"{rules[0]} does not learn from decisions; simulate any of {', '.join(METHODS)}")
     records, labels = _records(candidates, positives, negatives)
-    truth = _truth(verdicts(records))
+    # Ids often follow the labels, so neither they nor the files' order may break ties.
+    shuffled = np.random.default_rng(seed).permutation(records.height)
+    records, labels = records[shuffled], labels[shuffled]
+    truth = _truth(_verdicts(records, labels))
     if unjudged := int(((labels == UNLABELLED) & (truth == UNLABELLED)).sum()):
         raise DataError(
             f"{unjudged:,} candidates have no label; a simulation needs a 'label' (1 or 0) for each"
         )
-    if not as_list(positives):
-        labels[np.random.default_rng(seed).permutation(np.flatnonzero(truth == POSITIVE))[:start]] = POSITIVE
+    if not (labels == POSITIVE).any():
+        labels[np.flatnonzero(truth == POSITIVE)[:start]] = POSITIVE
     total = int((labels == UNLABELLED).sum())
     relevant = int(((labels == UNLABELLED) & (truth == POSITIVE)).sum())
     if not relevant:
         raise DataError("no relevant candidate is left to find; check the labels, or lower --start")
     rows, curves = [], []
-    for name in _listed(method):
-        if name not in METHODS:
-            raise UsageError(f"{name} does not learn from decisions; simulate any of {', '.join(METHODS)}")
-        read_at = (
-            np.flatnonzero(truth[replay(Learner(records, name), labels, truth, batch)] == POSITIVE) + 1
-        )
+    for name in methods:
+        order = replay(fit_once(records, labels, name).learner, labels, truth, batch)
+        read_at = np.flatnonzero(truth[order] == POSITIVE) + 1
         found = np.arange(1, relevant + 1)
         curves.append(evaluation.curve(name, read_at, found, relevant))
         rows.append(
@@ -161,16 +170,27 @@ def simulate(
 
 
 def _listed(methods: Methods) -> list[str]:
-    return list(dict.fromkeys(map(str, as_list(methods))))
+    return list(dict.fromkeys(map(checked_method, as_list(methods))))
 
 
 def _records(candidates: Inputs, positives: Inputs, negatives: Inputs) -> tuple[pl.DataFrame, Labels]:
-    if as_list(positives):
-        return gather(candidates, positives, negatives)
-    if as_list(negatives):
+    """As `gather` gives them, but in the order of their ids."""
+    if as_list(negatives) and not as_list(positives):
         raise UsageError("--negatives needs --positives")
-    records = resolve_repeats(read(candidates)).sort("id")
-    return records, np.full(records.height, UNLABELLED, np.int8)
+    records, labels = gather(candidates, positives, negatives)
+    order = records["id"].arg_sort().to_numpy()
+    return records[order], labels[order]
+
+
+def _verdicts(records: pl.DataFrame, labels: Labels, judged: PathLike | None = None) -> pl.Series:
+    """What is known of each candidate, from the sheet `judged`, or else from its own `label`."""
+    words = verdicts(records.select("id", label=pl.when(pl.Series(labels == UNLABELLED)).then("label")))
+    if judged is None:
+        return words
+    sheet = read_judgements(judged)
+    if strangers := sheet.join(records, on="id", how="anti", maintain_order="left")["id"].to_list():
+        raise DataError(f"{len(strangers):,} ids, such as {strangers[0]}, are not candidates", str(judged))
+    return records["id"].replace_strict(sheet["id"], sheet["verdict"], default=words, return_dtype=pl.String)
 
 
 def _truth(words: pl.Series) -> Labels:
@@ -178,29 +198,21 @@ def _truth(words: pl.Series) -> Labels:
     return words.replace_strict(codes, default=UNLABELLED, return_dtype=pl.Int8).to_numpy(writable=True)
 
 
-def _trial(
-    candidates: Inputs, positives: Inputs, negatives: Inputs, judged: PathLike | None, folds: int, seed: int
-) -> Trial:
+def _trial(records: pl.DataFrame, labels: Labels, words: pl.Series, folds: int, seed: int) -> Trial:
+    """Without any positives among `labels`, the verdicts `words` are learned from too."""
     if folds < 2:
         raise UsageError("cross-validation needs at least 2 folds")
-    records, labels = _records(candidates, positives, negatives)
-    words = verdicts(records)
-    if judged is not None:
-        sheet = read_judgements(judged)
-        if strangers := sheet.join(records, on="id", how="anti")["id"].to_list():
-            raise DataError(
-                f"{len(strangers):,} ids, such as {strangers[0]}, are not candidates", str(judged)
-            )
-        words = records["id"].replace_strict(
-            sheet["id"], sheet["verdict"], default=words, return_dtype=pl.String
-        )
-    truth, pool = _truth(words), labels == UNLABELLED
-    tested = records["split"].str.to_lowercase().eq("test").to_numpy()
-    if not as_list(positives):
+    truth, pool, tested = _truth(words), labels == UNLABELLED, np.zeros(records.height, bool)
+    if not (labels == POSITIVE).any():
         labels, pool = truth, truth != UNLABELLED
-    if (labels == POSITIVE).sum() < 2:
-        raise DataError("evaluation needs at least 2 positives: give --positives, or a 'label' column")
-    if tested.any() and not as_list(positives):
+        tested = records["split"].str.strip_chars().str.to_lowercase().eq("test").to_numpy()
+    relevant = labels[~tested] == POSITIVE
+    if min(relevant.sum(), (~relevant).sum()) < 2:
+        raise DataError(
+            f"evaluation needs 2 positives and 2 other records to learn from, but has {relevant.sum():,} and "
+            f"{(~relevant).sum():,}; give candidates with --positives, or with a 'label' column"
+        )
+    if tested.any():
         dealt, pool = np.where(tested, 0, NEVER_TESTED), pool & tested
     else:
         dealt = evaluation.stratified_folds(records["id"], labels, folds, seed)
@@ -209,7 +221,8 @@ def _trial(
 
 def _predictions(trial: Trial, method: str, rounds: int, vocab: PathLike | None) -> Iterator[Prediction]:
     if method in METHODS:
-        yield from evaluation.relabelling_rounds(Learner(trial.records, method), trial, rounds)
+        learner = fit_once(trial.records, trial.labels, method).learner
+        yield from evaluation.relabelling_rounds(learner, trial, rounds)
     else:
         from biocurate.api.triage_rules import rule_hits  # loads the vocabularies
 

@@ -18,7 +18,7 @@ def configure_evaluate(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--rounds",
-        type=options.count,
+        type=options.seed,
         default=0,
         metavar="N",
         help="also report N rounds of relabelling the hits",

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from biocurate import progress
 from biocurate.triage import measures
-from biocurate.triage.learner import HELD_OUT, NEGATIVE, POSITIVE, UNLABELLED, Learner
+from biocurate.triage.learner import Learner
 from biocurate.triage.measures import Estimate, Flags, Numbers
-
-Labels = NDArray[np.int8]
+from biocurate.triage.scorer import HELD_OUT, NEGATIVE, POSITIVE, UNLABELLED, Labels
 
 _CURVE_POINTS = 200
 NEVER_TESTED = -1

@@ -60,6 +60,16 @@ class Features:
             self.matrix[self._rows(records)], self.present[records], self.topics[records], self.lots[records]
         )
 
+    def with_blank(self, present: NDArray[np.bool_]) -> "Features":
+        """These records, and one more that has the fields `present` but no known term in them."""
+        rows = sparse.csr_array((len(present), self.matrix.shape[1]), dtype=np.float32)
+        return Features(
+            sparse.vstack([self.matrix, rows], format="csr"),
+            np.vstack([self.present, present]),
+            np.pad(self.topics, ((0, 1), (0, 0), (0, 0))),
+            np.pad(self.lots, (0, 1)),
+        )
+
     def draw(self, among: NDArray[np.bool_], most: int | None = None) -> Rows:
         """At most `most` of these records, whatever their order and ids."""
         records = np.flatnonzero(among)

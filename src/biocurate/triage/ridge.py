@@ -6,19 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biocurate.triage.features import Features
+from biocurate.triage.measures import Flags
 from biocurate.triage.recipes import Recipe
 from biocurate.triage.scorer import NEGATIVE, POSITIVE, UNLABELLED, Labels, Landmarks, Scorer, place
 from biocurate.triage.topics import Floats
 
-Flags = NDArray[np.bool_]
-
 _STAND_INS, _STAND_INS_PER_POSITIVE = 10_000, 10  # more would only cost time
 _STAND_IN_WORTH = 0.5  # at most, beside a rejection
+_FIRST_BLANKS, _SECOND_BLANKS = 20, 800
 _STRENGTH, _MANY_POSITIVES = 2.0, 200  # a positive's weight against the penalty, which wanes past this many
 _TOPIC_WEIGHT, _FEW_POSITIVES = 0.2, 10  # topics overfit a handful
 _LANDMARKS = 500
 _SUSPECT_SCORE, _SUSPECT_WIDTH = -0.1, 0.2  # targets are 1 and -1
-_SECOND_PASS_BACKGROUND = 2.0
+_SECOND_PASS_BACKGROUND = 3.0
 _ENOUGH_POSITIVES, _STAND_INS_PER_PROMOTION, _PROMOTED_WORTH = 13, 20, 0.3
 _TOLERANCE, _MOST_STEPS = 0.01, 30
 _LEVEL_SAMPLE, _LEVEL_LEAST = 3000, 20
@@ -29,12 +29,16 @@ def fit_default(recipe: Recipe, features: Features, labels: Labels) -> Scorer:
     positives, rejected = features.draw(labels == POSITIVE), features.draw(labels == NEGATIVE)
     stand_ins = features.draw(labels == UNLABELLED, max(_STAND_INS, _STAND_INS_PER_POSITIVE * len(positives)))
     rows = np.concatenate([positives, rejected, stand_ins])
-    training, positive, unlabelled = features.take(rows), labels[rows] == POSITIVE, labels[rows] == UNLABELLED
-    regression, importance = _Regression(training, positive), _importance(positive, unlabelled)
+    training = features.take(rows)
+    training = training.with_blank(training.present[len(positives) :].any(axis=0))
+    positive, unlabelled = (np.append(labels[rows] == label, False) for label in (POSITIVE, UNLABELLED))
+    regression, importance = _Regression(training, positive), _importance(positive, unlabelled, training.lots)
 
     # A stand-in that the first pass takes for relevant probably is, and must not count against its kind.
-    first = _level(regression.solve(positive, importance), recipe, training, ~positive)(training)
+    cautious = regression.solve(positive, _diluted(importance, unlabelled, _FIRST_BLANKS))
+    first = _level(cautious, recipe, training, ~positive)(training)
     suspect = unlabelled * (1 + np.tanh((first - _SUSPECT_SCORE) / _SUSPECT_WIDTH)) / 2
+    importance = _diluted(importance, unlabelled, _SECOND_BLANKS)
     importance *= np.where(positive, 1, _SECOND_PASS_BACKGROUND * (1 - suspect))
     # The very best of them help a handful of positives to show what they have in common.
     promoted = np.zeros_like(positive)
@@ -44,15 +48,28 @@ def fit_default(recipe: Recipe, features: Features, labels: Labels) -> Scorer:
     return _level(regression.solve(positive | promoted, importance), recipe, training, ~positive)
 
 
-def _importance(positive: Flags, unlabelled: Flags) -> Floats:
+def _importance(positive: Flags, unlabelled: Flags, lots: NDArray[np.uint64]) -> Floats:
     """Each record's weight in the loss. The positives together weigh as much as all the others."""
+    _, original, copies = np.unique(lots[unlabelled], return_inverse=True, return_counts=True)
+    worth = np.ones(len(positive))
     # Rejections come from the top of the queue, and must not be drowned by the stand-ins.
-    worth = np.where(unlabelled, min(_STAND_IN_WORTH, positive.sum() / max(unlabelled.sum(), 1)), 1)
+    worth[unlabelled] = min(_STAND_IN_WORTH, positive.sum() / max(len(copies), 1)) / copies[original]
+    worth[-1] = 0  # the blank
     sides = worth[positive].sum(), worth[~positive].sum()
     # The smaller side sets the scale: a few candidates, weighed up to match thousands of positives, would
     # only be memorised as negatives.
     total = _STRENGTH * min(sides) / np.sqrt(1 + min(sides) / _MANY_POSITIVES)
     return np.asarray(total * worth / np.where(positive, *sides), np.float32)
+
+
+def _diluted(importance: Floats, unlabelled: Flags, blanks: int) -> Floats:
+    """The stand-ins share their weight with this many blanks, for which the last record stands.
+
+    A small pool says little about what is irrelevant: most of it may be relevant, and each candidate counts
+    against itself. Blanks resemble nothing, so they turn the score towards plain likeness to the positives.
+    """
+    moved = importance * unlabelled * np.float32(blanks / (blanks + unlabelled.sum()))
+    return np.append((importance - moved)[:-1], moved.sum())
 
 
 class _Regression:
@@ -63,6 +80,8 @@ class _Regression:
         # A field that mostly one side has would tell the sides apart, whatever it says.
         had, seen = features.present[positive].mean(axis=0), features.present[~positive].mean(axis=0)
         in_background, in_positives = _sufficiency(seen, had), _sufficiency(had, seen)
+        if not (had * seen).any():  # titles against abstracts, say: there is nothing else to go by
+            in_background = np.ones_like(in_background)
         self._shares = features.present * in_background * in_positives
         # What the titles of bare positives teach also applies to abstracts, where it must count for more.
         self._trust = in_background * (2 - in_positives)

@@ -7,8 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from biocurate import progress
-from biocurate.triage.evaluation import Labels
-from biocurate.triage.learner import POSITIVE, UNLABELLED, Learner
+from biocurate.triage.learner import Learner
+from biocurate.triage.scorer import POSITIVE, UNLABELLED, Labels
 
 _GROWTH = 0.05
 
