@@ -1,10 +1,12 @@
 from itertools import chain
+from unittest.mock import patch
 from xml.parsers import expat
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from biocurate.formats import columns
 from biocurate.formats.xml_nesting import doubtful
 
 # Alike at the start, at the end, or but for the middle, and around the lengths that are compared at once.
@@ -38,3 +40,10 @@ def test_exactly_the_records_that_expat_refuses_are_doubted(records, data):
     ends = np.cumsum([len(text) for text in texts])
     found = doubtful("".join(texts).encode(), np.append(0, ends[:-1]), ends)
     assert found.tolist() == [not is_well_formed(text) for text in texts]
+
+
+@given(st.text("</ab", max_size=60), st.sampled_from(["</", "</a", "</ab"]), st.integers(1, 9))
+def test_end_tags_are_found_across_windows(text, part, window):
+    with patch.object(columns, "WINDOW_BYTES", window):
+        found = columns.places(text.encode(), part.encode())
+    assert found.tolist() == [at for at in range(len(text)) if text.startswith(part, at)]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from biocurate.formats.blocks import Block
+from biocurate.formats.blocks import WINDOW_BYTES, Block
 
 Offsets = NDArray[np.int64]
 
@@ -24,6 +24,19 @@ def as_text(block: Block) -> pl.Series:
         except UnicodeDecodeError as error:
             raise block.error("not UTF-8 text; save or download it again as UTF-8", error.start) from None
         raise
+
+
+def places(data: bytes, part: bytes) -> Offsets:
+    """Every offset at which `part`, of two or more bytes, starts. Unlike `find`, this frees the GIL."""
+    codes, last = np.frombuffer(data, np.uint8), len(part) - 1
+    found = [np.zeros(0, np.int64)]
+    for at in range(0, len(codes) - last, WINDOW_BYTES):
+        window = codes[at : at + WINDOW_BYTES + last]
+        found.append(np.flatnonzero((window[:-last] == part[0]) & (window[last:] == part[last])) + at)
+    starts = np.concatenate(found)
+    for offset in range(1, last):
+        starts = starts.compress(codes.take(starts + offset) == part[offset])
+    return starts
 
 
 def slices(whole: pl.Series, starts: Offsets, ends: Offsets) -> pl.Series:

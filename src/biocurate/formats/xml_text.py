@@ -10,6 +10,7 @@ reports their faults. Nothing is fetched, and documents that declare entities ar
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterator
+from functools import cache
 from heapq import merge
 from itertools import pairwise
 from xml.parsers import expat
@@ -18,7 +19,7 @@ import numpy as np
 import polars as pl
 
 from biocurate.formats.blocks import HEAD_BYTES, Block
-from biocurate.formats.columns import as_text, slices
+from biocurate.formats.columns import as_text, places, slices
 from biocurate.formats.xml_nesting import MAX_DEPTH, doubtful
 
 _NEAR_END = 2**16  # a record nearly always ends this close to the end of a block
@@ -74,10 +75,10 @@ def records(block: Block, root: str, *tags: str, beside: str = "(?!)") -> pl.Ser
     Checks that the document is whole, and has nothing else in it but what the pattern `beside` matches.
     """
     block = _without_asides(block)
-    names = b"%b(?:%b)" % (_PREFIX, "|".join(tags).encode())
-    opening = re.compile(rb"<(?P<name>%b)(?:\s[^<]*?)??(?<!/)>" % names)
-    is_prefixed = (first := opening.search(block.data)) and b":" in first["name"]
-    spans = list(_spans(block.data, opening))
+    names = b"(%b)(%b)" % (_PREFIX, "|".join(tags).encode())
+    opening = re.compile(rb"<%b(?:\s[^<]*?)??(?<!/)>" % names)
+    prefix = first[1] if (first := opening.search(block.data)) else b""
+    spans = list(_spans(block.data, opening, prefix))
     _check_outside(block, spans, root, names, beside.encode())
     starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
     found = slices(as_text(block), starts, ends)
@@ -94,7 +95,7 @@ def records(block: Block, root: str, *tags: str, beside: str = "(?!)") -> pl.Ser
             _parse(expat.ParserCreate("utf-8"), block, *spans[row])
     if rows := np.flatnonzero(unusual).tolist():
         found.scatter(rows, [_rewrite(block, *spans[row]) for row in rows])
-    return found.str.replace_all(r"<(/?)[A-Za-z_][A-Za-z0-9_.-]*:", "<${1}") if is_prefixed else found
+    return found.str.replace_all(r"<(/?)[A-Za-z_][A-Za-z0-9_.-]*:", "<${1}") if prefix else found
 
 
 def start_tag(name: str, **attribute: str) -> str:
@@ -136,8 +137,8 @@ def text(markup: pl.Expr) -> pl.Expr:
     return bare.str.replace_all(rf"[\t\r\n]{_BLANK}*| {_BLANK}+", " ").str.replace_many(_UNESCAPES)
 
 
-def _find_all(data: bytes, part: bytes, start: int = 0) -> Iterator[int]:
-    place = start - 1
+def _find_all(data: bytes, part: bytes) -> Iterator[int]:
+    place = -1
     while (place := data.find(part, place + 1)) >= 0:
         yield place
 
@@ -168,14 +169,19 @@ def _without_asides(block: Block) -> Block:
     return Block(data, block.file, block.first_line, block.first, block.last)
 
 
-def _spans(data: bytes, opening: re.Pattern[bytes]) -> Iterator[tuple[int, int]]:
+def _spans(data: bytes, opening: re.Pattern[bytes], prefix: bytes) -> Iterator[tuple[int, int]]:
+    @cache
+    def end_tags(name: bytes) -> list[int]:
+        closing = b"</" + prefix + name
+        found = (_TAG_END.match(data, at) for at in (places(data, closing) + len(closing)).tolist())
+        return [tag.end() for tag in found if tag]
+
     end = 0
     while start := opening.search(data, end):
-        closing = b"</" + start["name"]
-        ends = (_TAG_END.match(data, at + len(closing)) for at in _find_all(data, closing, start.end()))
-        if (closed := next(filter(None, ends), None)) is None:
+        ends = end_tags(start[2])
+        if (following := bisect(ends, start.end())) == len(ends):
             return
-        end = closed.end()
+        end = ends[following]
         yield start.start(), end
 
 
