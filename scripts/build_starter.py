@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import biocurate
-from biocurate.api.evaluate import evaluate_rules
-from biocurate.api.learn import learn_rules
+from biocurate import evaluate_rules, learn_rules
 from biocurate.formats.model_json import write_model
 
 # A sample gives well-known families few witnesses, and so scores them lower than all of Swiss-Prot would.

@@ -69,8 +69,10 @@ def test_reviewed_proteins_without_the_pathway_count_against_a_rule():
         {"pathways": [STEP_1], "evidence": tagged(STEP_1, "ECO:0000256")},
     ],
 )
-def test_some_proteins_neither_support_nor_oppose(excuse):
-    model = learn_rules(table(family([A], [STEP_1]), family([A], genera=BACTERIA[6:], **excuse)))
+@pytest.mark.parametrize("method", ["default", "lookup"])
+def test_some_proteins_neither_support_nor_oppose(excuse, method):
+    entries = table(family([A], [STEP_1]), family([A], genera=BACTERIA[6:], **excuse))
+    model = learn_rules(entries, method=method)
     clause = clauses(model, STEP_1)[A]
     assert (clause.support, clause.confidence) == (6, 1)
     assert STEP_1 in calls(model, [A])

@@ -85,7 +85,7 @@ def learn_rules(
     Args:
         inputs: UniProtKB entries, as files in any format or as frames of proteins.
         method: "default", "arba" (the paper's) or "lookup" (one signature a rule).
-        target: One or more of pathway, ec, keyword and go. The first sets the model's `min_score`.
+        target: One or more of pathway, ec, keyword and go.
         min_support: The fewest proteins that an AND must match (default 1; for arba, 20).
         min_confidence: The least share of those that must have the annotation (for arba, 1).
         min_score: The least score of the calls that the model makes unless asked otherwise. By default, the

@@ -7,14 +7,13 @@ import numpy as np
 import polars as pl
 
 from biocurate import progress
-from biocurate.mining import scoring
 from biocurate.mining.candidates import propose
 from biocurate.mining.corpus import Corpus, Status
 from biocurate.mining.features import describe
 from biocurate.mining.items import ItemFacts
 from biocurate.mining.knowledge import Knowledge
 from biocurate.mining.results import Mined
-from biocurate.mining.scoring import Trial
+from biocurate.mining.scoring import Trial, choose_threshold, fit_scorer
 from biocurate.mining.selection import select
 from biocurate.mining.settings import Settings
 from biocurate.mining.sparse import Array
@@ -37,9 +36,9 @@ def mine_default(
     by_genus = np.bincount(corpus.genus, corpus.weight).max() <= _DOMINANT * corpus.weight.sum()
     folds = _deal(corpus.genus if by_genus else corpus.item_set[corpus.profile], corpus.weight)
     trial = Trial.pooled(list(_trials(corpus, facts, folds, settings)))
-    score = scoring.fit(trial)
+    score = fit_scorer(trial)
     tried = trial.best(score(trial.features, trial.stops_short))
-    threshold = scoring.threshold(trial, tried) if settings.min_score is None else settings.min_score
+    threshold = choose_threshold(trial, tried) if settings.min_score is None else settings.min_score
 
     everything = corpus.sample(folds >= 0)
     candidates = propose(corpus, everything, facts, settings)
@@ -50,10 +49,8 @@ def mine_default(
 
     made = trial.proteins * (tried >= threshold) * (trial.status != Status.IMPLIED)
     found = np.bincount(trial.label, made * (trial.status == Status.STATED), len(corpus.labels)).astype(int)
-    held_out: dict[str, Any] = {
-        "held out": "proteins" if one_organism else "genera" if by_genus else "signature sets",
-        "calls": int(made.sum()),
-    }
+    unit = "proteins" if one_organism else "genera" if by_genus else "signature sets"
+    held_out: dict[str, Any] = {"held out": unit, "calls": int(made.sum())}
     if made.any():
         held_out["precision"] = round(float(found.sum() / made.sum()), 3)
         held_out["recall"] = round(float(found.sum() / (everything.proteins @ corpus.stated).sum()), 3)

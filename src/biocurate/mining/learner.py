@@ -16,7 +16,7 @@ CALIBRATION = "calibration folds"  # the key in a model's `about`
 
 
 def learn_model(examples: Mapping[str, pl.DataFrame], settings: Settings, knowledge: Knowledge) -> Model:
-    """Rules for each kind of annotation in `examples`. The first kind sets the model's threshold."""
+    """Rules for each kind of annotation in `examples`. The strictest threshold becomes the model's."""
     mined = {kind: _mine(rows, kind, "signature", settings, knowledge) for kind, rows in examples.items()}
     rules = tuple(rule for kind in mined for rule in _rules(kind, mined[kind]))
     ec_rules: tuple[Rule, ...] = ()
@@ -30,7 +30,7 @@ def learn_model(examples: Mapping[str, pl.DataFrame], settings: Settings, knowle
             from_ec = _mine(enzymes, "pathway", "ec", settings, knowledge)
             ec_rules = tuple(rule._replace(id=f"{rule.id}E") for rule in _rules("pathway", from_ec))
             about["ec_coverage"] = _coverage(enzymes, from_ec)
-    threshold = next(iter(mined.values())).threshold
+    threshold = max(each.threshold for each in mined.values())
     return Model(rules, ec_rules, min_score=threshold, broader=knowledge.broader(rules), about=about)
 
 

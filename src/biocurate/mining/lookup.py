@@ -9,9 +9,9 @@ from biocurate.rules import Clause, Condition
 
 def mine_lookup(examples: pl.DataFrame, settings: Settings) -> dict[str, list[Clause]]:
     proteins = examples.filter(~pl.col("incomplete")).with_columns(pl.col("labels").list.unique())
-    has_item = (
-        proteins.select("id", "labels", item=pl.col("items").list.unique()).explode("item").drop_nulls()
-    )
+    has_item = proteins.select("id", "labels", "withheld", item=pl.col("items").list.unique())
+    has_item = has_item.explode("item").drop_nulls()
+    excused = has_item.explode("withheld").group_by("item", label="withheld").len("excused")
     vetoed = examples.select(item="items", label=pl.col("vetoed").list.first()).drop_nulls().explode("item")
     heads = proteins["labels"].explode().alias("label").value_counts(name="head")
     pairs = (
@@ -19,6 +19,9 @@ def mine_lookup(examples: pl.DataFrame, settings: Settings) -> dict[str, list[Cl
         .explode("label")
         .group_by("label", "item", "body")
         .agg(both=pl.len(), examples=pl.col("id").head(EXAMPLES))
+        .join(excused, on=["item", "label"], how="left")
+        .with_columns(pl.col("body") - pl.col("excused").fill_null(0))
+        .drop("excused")
         .filter(
             pl.col("body") >= settings.min_support, pl.col("both") / pl.col("body") >= settings.min_confidence
         )

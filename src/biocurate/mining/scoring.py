@@ -17,7 +17,7 @@ _PRECISION_IF_SHORT = 0.98  # a call that stops short says less, so it may risk 
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.7, 0.95
 _ASSUMED_RIGHT = 50  # calls; so that one error in a small training set does not set the threshold
 _PENALTY = 4.0
-_SHARPNESS = 1.0  # of the soft maximum over a call's ANDs
+_ENOUGH_CALLS = 50_000  # to fit some forty weights
 _BY_CALL = ("sizes", "label", "status", "witnesses", "proteins")
 
 
@@ -67,6 +67,13 @@ class Trial:
             **{name: np.concatenate([getattr(trial, name) for trial in trials]) for name in _BY_CALL},
         )
 
+    def thinned(self, step: int) -> "Trial":
+        """Every `step`th call."""
+        kept = np.arange(len(self.sizes)) % step == 0
+        used, fired = np.unique(self.fired[kept.repeat(self.sizes)], return_inverse=True)
+        by_call = {name: getattr(self, name)[kept] for name in _BY_CALL}
+        return Trial(self.features[used], self.stops_short[used], fired, **by_call)
+
     @cached_property
     def starts(self) -> Array:
         return np.asarray(np.cumsum(self.sizes) - self.sizes)
@@ -88,12 +95,13 @@ class Scorer:
         return np.where(stops_short & (scores < self.least_if_short), 0.0, scores)
 
 
-def fit(trial: Trial) -> Scorer:
+def fit_scorer(trial: Trial) -> Scorer:
     """Logistic regression on a soft maximum of each call's ANDs, then calibration of the hard maximum.
 
     A general AND is thus judged mostly on the proteins that no safer AND reaches, which is when its score is
     shown. Both steps shrink toward the prior, which is all that a small training set has.
     """
+    trial = trial.thinned(max(1, len(trial.sizes) // _ENOUGH_CALLS))
     right, starts, sizes = trial.status == Status.STATED, trial.starts, trial.sizes
     # A call that stops short is wrong or does not count, so it teaches nothing of being right.
     short = ~trial.best(~trial.stops_short)
@@ -102,36 +110,40 @@ def fit(trial: Trial) -> Scorer:
     def misfit(odds: Array) -> tuple[float, Array]:
         return worth @ (np.logaddexp(0, odds) - right * odds), worth * (expit(odds) - right)
 
-    def by_weights(weights: Array) -> tuple[float, Array]:
+    def loss_of_weights(weights: Array) -> tuple[float, Array]:
         by_and = _odds(trial.features, weights)
         odds = by_and[trial.fired]
-        share = np.exp(_SHARPNESS * (odds - trial.best(by_and).repeat(sizes)))
+        share = np.exp(odds - trial.best(by_and).repeat(sizes))
         share /= np.add.reduceat(share, starts).repeat(sizes)
         soft_best = np.add.reduceat(share * odds, starts)
         loss, residuals = misfit(soft_best)
-        slopes = residuals.repeat(sizes) * share * (1 + _SHARPNESS * (odds - soft_best.repeat(sizes)))
+        slopes = residuals.repeat(sizes) * share * (1 + odds - soft_best.repeat(sizes))
         return loss, (np.bincount(trial.fired, slopes, len(by_and)) @ trial.features)[1:]
 
-    weights = _minimise(by_weights, trial.features.shape[1] - 1)
+    weights = _minimise(loss_of_weights, trial.features.shape[1] - 1)
     best = trial.best(_odds(trial.features, weights))
 
-    def by_calibration(change: Array) -> tuple[float, Array]:
+    def loss_of_calibration(change: Array) -> tuple[float, Array]:
         loss, residuals = misfit(change[0] + (1 + change[1]) * best)
         return loss, np.array([residuals.sum(), residuals @ best])
 
-    shift, stretch = _minimise(by_calibration, 2)
+    shift, stretch = _minimise(loss_of_calibration, 2)
     scores, true = expit(shift + (1 + stretch) * best), np.isin(trial.status, SUPPORTING)
-    least_if_short = _lowest(scores, true, trial.witnesses * short, _PRECISION_IF_SHORT, otherwise=1.0)
+    least_if_short = _lowest_precise(
+        scores, true, trial.witnesses * short, _PRECISION_IF_SHORT, otherwise=1.0
+    )
     return Scorer(weights, shift, 1 + stretch, least_if_short)
 
 
-def threshold(trial: Trial, scores: Array) -> float:
+def choose_threshold(trial: Trial, scores: Array) -> float:
     """The lowest score at which held-out calls are precise enough. Stopping short is no error."""
     counted = trial.witnesses * (trial.status != Status.IMPLIED)
-    return _lowest(scores, trial.status == Status.STATED, counted, _PRECISION, otherwise=_HIGHEST_THRESHOLD)
+    return _lowest_precise(
+        scores, trial.status == Status.STATED, counted, _PRECISION, otherwise=_HIGHEST_THRESHOLD
+    )
 
 
-def _lowest(scores: Array, right: Array, weights: Array, precision: float, otherwise: float) -> float:
+def _lowest_precise(scores: Array, right: Array, weights: Array, precision: float, otherwise: float) -> float:
     for least in np.arange(_LOWEST_THRESHOLD, otherwise, 0.005).round(3):
         made = weights * (scores >= least)
         if made @ right + _ASSUMED_RIGHT >= precision * (made.sum() + _ASSUMED_RIGHT):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from biocurate.errors import UsageError
 
@@ -70,26 +70,25 @@ class Settings:
         min_score: float | None = None,
     ) -> "Settings":
         """A method's defaults, but for the options that are given."""
-        method = choose_one("method", method, METHODS)
-        defaults = _DEFAULTS[method]
+        defaults = _DEFAULTS[choose_one("method", method, METHODS)]
         if min_support is not None and min_support < 1:
             raise UsageError(f"the least support is a count of 1 or more, not {min_support}")
         for name, share in (("confidence", min_confidence), ("score", min_score)):
             if share is not None and not 0 <= share <= 1:
                 raise UsageError(f"the least {name} lies between 0 and 1, not {share}")
-        return cls(
-            method,
-            defaults[0] if min_support is None else min_support,
-            defaults[1] if min_confidence is None else min_confidence,
-            defaults[2] if evidence is None else Evidence.parse(evidence),
-            min_score,
+        return replace(
+            defaults,
+            min_support=min_support or defaults.min_support,
+            min_confidence=defaults.min_confidence if min_confidence is None else min_confidence,
+            evidence=defaults.evidence if evidence is None else Evidence.parse(evidence),
+            min_score=min_score,
         )
 
 
 _DEFAULTS = {
-    "default": (1, 0.0, CURATED_EVIDENCE),
-    "arba": (20, 1.0, PAPER_EVIDENCE),  # the paper's Table 4
-    "lookup": (1, 1.0, CURATED_EVIDENCE),
+    "default": Settings("default", 1, 0.0, CURATED_EVIDENCE),
+    "arba": Settings("arba", 20, 1.0, PAPER_EVIDENCE),  # the paper's Table 4
+    "lookup": Settings("lookup", 1, 1.0, CURATED_EVIDENCE),
 }
 
 
