@@ -276,27 +276,50 @@ def missing_fields() -> Row:
         }
 
 
+def beside_asreview(known: pl.DataFrame, needles: pl.DataFrame, hay: pl.DataFrame) -> dict[str, float]:
+    records, sizes = pl.concat([known, needles, hay]), [known.height, needles.height, hay.height]
+    labels = np.repeat([POSITIVE, UNLABELLED, UNLABELLED], sizes).astype(np.int8)
+    scores = {"default": Learner(records).fit(labels).scores, "ASReview": ASReview(records)(labels)}
+    truth = np.repeat([True, True, False], sizes)
+    return {key: precision_among_unlabelled(value, labels, truth) for key, value in scores.items()}
+
+
+def shuffled_sides(name: str, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A set's relevant papers, and its others."""
+    (papers, relevant), random = literature(name), np.random.default_rng(seed)
+    hits, misses = (papers[random.permutation(np.flatnonzero(side))] for side in (relevant, ~relevant))
+    return hits, misses
+
+
+def small_pool(known: int, needles: int, hay: int, names: list[str]) -> dict[str, float]:
+    """Means over sets and draws. A set with fewer than `known` papers to spare gives what it has."""
+    sides = (shuffled_sides(name, seed) for name in names for seed in range(DRAWS))
+    figures = (
+        beside_asreview(hits.slice(needles, known), hits.head(needles), misses.head(hay))
+        for hits, misses in sides
+    )
+    return pl.DataFrame(figures).mean().row(0, named=True)
+
+
+def small_pools() -> Row:
+    for known, needles, hay in ((3, 5, 15), (20, 20, 6), (20, 20, 20), (600, 10, 40)):
+        case = f"up to {known} positives; {needles} of {needles + hay} candidates relevant"
+        yield {"case": case} | small_pool(known, needles, hay, literature_sets())
+
+
 def extremes() -> Row:
     """pk_papers, diluted with other sets' papers, enriched, and with more positives than candidates."""
-    papers, relevant = literature("pk_papers")
-    random = np.random.default_rng(0)
-    hits, misses = (papers[random.permutation(np.flatnonzero(side))] for side in (relevant, ~relevant))
+    hits, misses = shuffled_sides("pk_papers", 0)
     others = pl.concat(literature(name)[0] for name in ("bc6_pm", "uniprot_variants", "wallace_proton_beam"))
     haystack = pl.concat([misses, others])
-    for case, known, needles, hay in (
+    for case, *parts in (
         ("0.1% relevant, 5 positives", hits.head(5), hits.tail(16), haystack),
         ("0.1% relevant, 500 positives", hits.head(500), hits.tail(16), haystack),
         ("50% relevant, 5 positives", hits.head(5), hits.tail(460), misses.head(460)),
         ("50% relevant, 500 positives", hits.head(500), hits.tail(460), misses.head(460)),
         ("50 candidates, 900 positives", hits.head(900), hits.tail(10), misses.head(40)),
     ):
-        records, sizes = pl.concat([known, needles, hay]), [known.height, needles.height, hay.height]
-        labels = np.repeat([POSITIVE, UNLABELLED, UNLABELLED], sizes).astype(np.int8)
-        scores = {"default": Learner(records).fit(labels).scores, "ASReview": ASReview(records)(labels)}
-        truth = np.repeat([True, True, False], sizes)
-        yield {"case": case} | {
-            key: precision_among_unlabelled(value, labels, truth) for key, value in scores.items()
-        }
+        yield {"case": case} | beside_asreview(*parts)
 
 
 ROWS: dict[str, Callable[[], Row]] = {
@@ -310,6 +333,7 @@ ROWS: dict[str, Callable[[], Row]] = {
     "history": history,
     "top-of-queue": over_the_sets(top_of_queue),
     "missing-fields": missing_fields,
+    "small-pools": small_pools,
     "extremes": extremes,
 }
 

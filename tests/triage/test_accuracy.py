@@ -39,6 +39,12 @@ def test_ahead_of_asreview_on_small_sets(splits):
     assert np.mean([each["default"] - each["ASReview"] for each in figures]) >= 0.02
 
 
+@pytest.mark.parametrize("sizes", [(3, 5, 15), (20, 20, 6), (200, 10, 40)])
+def test_level_with_asreview_on_small_pools(sizes):
+    figures = accuracy.small_pool(*sizes, ["cohen_Estrogens", "wallace_copd"])
+    assert figures["default"] >= figures["ASReview"] - 0.02
+
+
 @pytest.mark.parametrize("columns", [("mesh", "chemicals"), ("abstract",)])
 def test_stripped_candidates_keep_their_share_of_the_top(columns):
     assert 0.35 <= accuracy.stripped_share("pk_papers", *columns) <= 0.65

@@ -112,6 +112,11 @@ def test_a_field_that_half_of_the_candidates_lack_is_not_the_signal(column):
     assert found_first(ranked) > 0.9
 
 
+def test_headings_among_a_ris_files_keywords_are_headings():
+    as_ris = KNOWN.select(pl.exclude("mesh"), keywords=pl.col("mesh").list.eval(pl.element() + "/*genetics"))
+    assert rank(POOL, as_ris).equals(rank(POOL, KNOWN))
+
+
 def test_either_side_may_have_only_titles():
     assert found_first(rank(POOL, KNOWN.select("id", "title"))) > 0.95
     assert found_first(rank(POOL.select("id", "title"), KNOWN)) >= 0.9

@@ -12,7 +12,7 @@ from scipy import sparse
 from biocurate.parallel import map_shards
 from biocurate.triage.counting import Block, tf_idf
 from biocurate.triage.recipes import Recipe
-from biocurate.triage.terms import Keys, Terms, read_terms
+from biocurate.triage.terms import Keys, Terms, read_terms, with_headings
 from biocurate.triage.topics import Floats, Topics, find_topics
 
 Rows = NDArray[np.intp]
@@ -109,6 +109,8 @@ def batches(rows: Rows) -> list[Rows]:
 
 
 def read_columns(records: pl.DataFrame, recipe: Recipe) -> dict[str, Terms]:
+    if {"mesh", "keywords"} <= set(recipe.columns):
+        records = with_headings(records)
     columns = records.select(recipe.columns).get_columns()
     terms = map_shards(partial(read_terms, plain=recipe.plain), columns)
     return dict(zip(recipe.columns, terms, strict=True))

@@ -23,6 +23,8 @@ _TOKEN = r"""(?x)
   | [%=<>±/(.,;:?\[]
 """
 _MARKUP = r"</?(?:[biup]|em|br|h[1-6]|strong|italic|bold)/?>"
+_MESH_SIGN = r"^\*|/\*|^(?:Humans|Animals)$|/(?:chemistry|genetics|metabolism|physiology)"
+_MESH_MARKS = r"\*|/[*a-z].*"  # of a major topic, and qualifiers
 _QUANTITY = r"^[0-9]+(?:\.[0-9]+)?$"
 # Publication types and UniProt keywords that tell when and how a record was curated, not what it is.
 _BOOKKEEPING = (
@@ -74,6 +76,17 @@ class Terms:
     def pairs(self) -> tuple[Indices, Keys]:
         keys, together = self.keys.take(self.codes), self.records[1:] == self.records[:-1]
         return self.records[1:][together], (keys[:-1] * np.uint32(0x9E3779B1) + keys[1:])[together]
+
+
+def with_headings(papers: pl.DataFrame) -> pl.DataFrame:
+    """RIS files list MeSH among the keywords. Move it to where other formats have it."""
+    keywords = pl.col("keywords").list
+    moved = (pl.col("mesh").list.len() == 0) & keywords.eval(pl.element().str.contains(_MESH_SIGN)).list.any()
+    headings = keywords.eval(pl.element().str.replace_all(_MESH_MARKS, ""))
+    return papers.with_columns(
+        mesh=pl.when(moved).then(headings).otherwise("mesh"),
+        keywords=pl.when(moved).then([]).otherwise("keywords"),
+    )
 
 
 def read_terms(column: pl.Series, plain: bool = False) -> Terms:
