@@ -98,6 +98,12 @@ def test_only_the_candidates_labels_are_verdicts_and_a_sample_reads_none():
     assert plain.equals(odd)
 
 
+def test_three_positives_are_enough_to_find_hits():
+    row = evaluate_triage(papers("c", 10, 50), positives=papers("k", 3, 0, seed=1)).table.row(0, named=True)
+    assert row["pool_recall"] >= 0.5
+    assert row["precision"] >= 0.5  # one candidate in six is relevant
+
+
 def test_rounds_are_reported_apart(cli, files, tmp_path):
     papers("c", 20, 130).write_ndjson(tmp_path / "pool.jsonl")
     for rounds in (0, 2):

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from biocurate.api import triage
 from biocurate.errors import DataError
-from biocurate.triage.learner import HELD_OUT, METHODS, NEGATIVE, POSITIVE, UNLABELLED, Learner
+from biocurate.triage.learner import HELD_OUT, NEGATIVE, POSITIVE, UNLABELLED, Learner
+from biocurate.triage.recipes import METHODS
 from tests.triage.invented import TOPIC, found_first, papers, proteins
 
 KNOWN, POOL = papers("k", 30), papers("c", 40, 260)

@@ -170,7 +170,7 @@ def simulate(
 
 
 def _listed(methods: Methods) -> list[str]:
-    return list(dict.fromkeys(map(checked_method, as_list(methods))))
+    return list(dict.fromkeys(checked_method(str(name)) for name in as_list(methods)))
 
 
 def _records(candidates: Inputs, positives: Inputs, negatives: Inputs) -> tuple[pl.DataFrame, Labels]:

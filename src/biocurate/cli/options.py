@@ -48,7 +48,7 @@ def count(text: str) -> int:
     return value
 
 
-def seed(text: str) -> int:
+def count_from_zero(text: str) -> int:
     return 0 if int(text) == 0 else count(text)
 
 

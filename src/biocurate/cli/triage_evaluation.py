@@ -18,7 +18,7 @@ def configure_evaluate(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--rounds",
-        type=options.seed,
+        type=options.count_from_zero,
         default=0,
         metavar="N",
         help="also report N rounds of relabelling the hits",
@@ -66,7 +66,7 @@ def _add_shared(parser: argparse.ArgumentParser, candidates: str, needs_positive
         metavar="M",
         help="one or more of default, document, record, asreview, rule1, rule2, or a rule file",
     )
-    parser.add_argument("--seed", type=options.seed, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--seed", type=options.count_from_zero, default=0, metavar="N", help="default: 0")
     options.add_output(parser)
 
 

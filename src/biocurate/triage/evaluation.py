@@ -114,7 +114,7 @@ def measure(trial: Trial, prediction: Prediction, section: Flags) -> dict[str, f
         "precision": measures.share(counts["right"], counts["judged"]),
         "f1": measures.f1(counts["right"], counts["judged"], counts["recalled"], counts["known"]),
         "interesting": measures.share(
-            _count(judged & trial.interesting), counts["judged"] * trial.interesting.any()
+            _count(judged & trial.interesting), counts["judged"] if trial.interesting.any() else 0
         ),
         "average_precision": measures.average_precision_interval(*scored) if ranked else Estimate(),
     }

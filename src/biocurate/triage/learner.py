@@ -14,14 +14,14 @@ from biocurate.triage.features import Rows, learn_features, read_columns
 from biocurate.triage.model import TriageModel, titles
 from biocurate.triage.novelty import Holdings, families_of
 from biocurate.triage.presets import fit_preset
-from biocurate.triage.recipes import METHODS, kind_of, recipe_for
+from biocurate.triage.recipes import kind_of, recipe_for
 from biocurate.triage.ridge import fit_default
 from biocurate.triage.scorer import HELD_OUT, NEGATIVE, POSITIVE, UNLABELLED, Labels, Scorer
 
-__all__ = ["HELD_OUT", "METHODS", "NEGATIVE", "POSITIVE", "UNLABELLED", "Fit", "Learner"]
+__all__ = ["HELD_OUT", "NEGATIVE", "POSITIVE", "UNLABELLED", "Fit", "Learner"]
 
 ID_COLUMNS = ("id", "pmid", "pmcid", "doi")
-_THRESHOLD_FOLDS = 3
+_THRESHOLD_FOLDS, _FEW_POSITIVES = 3, 20
 
 # The dense products here are small: more threads only spin, and would make the last digits vary by machine.
 one_blas_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
@@ -38,7 +38,7 @@ class Fit:
     def threshold(self) -> float:
         """The least score that means "relevant", chosen from the training labels alone."""
         with one_blas_thread():
-            return self.learner.threshold(self.labels)
+            return self.learner.threshold(self)
 
 
 class Learner:
@@ -80,20 +80,26 @@ class Learner:
         labelled = ids.filter(fit.labels >= NEGATIVE)
         return TriageModel(self.method, self.kind, self._featuriser, fit.scorer, holdings, labelled)
 
-    def threshold(self, labels: Labels) -> float:
+    def threshold(self, fit: Fit) -> float:
         """The presets say yes above 0. The default's cut is the one that does best on held-out records.
 
         Recall squared over the number of hits is proportional to precision times recall, even where
         relevant records hide among the unlabelled.
         """
+        labels = fit.labels
         sides = [self._features.draw(side) for side in (labels == POSITIVE, _is_background(labels))]
-        if self.method != "default" or min(map(len, sides)) < _THRESHOLD_FOLDS:
+        folds = min(_THRESHOLD_FOLDS, *map(len, sides))
+        if self.method != "default" or folds < 2:
             return 0.0
         scores = np.zeros(len(labels))
-        for fold in range(_THRESHOLD_FOLDS):
-            held, others = np.concatenate([side[fold::_THRESHOLD_FOLDS] for side in sides]), labels.copy()
+        for fold in range(folds):
+            held, others = np.concatenate([side[fold::folds] for side in sides]), labels.copy()
             others[held] = HELD_OUT
-            scores[held] = self._train(others)(self._features.take(held))
+            scorer = self._train(others)
+            scores[held] = scorer(self._features.take(held))
+            if len(sides[0]) < _FEW_POSITIVES:  # holding out any of them shifts every score
+                rest = np.flatnonzero(_is_background(others))
+                scores[held] += np.median(fit.scores[sides[1]]) - np.median(scorer(self._features.take(rest)))
         cuts, everything = np.sort(scores[sides[0]])[::-1], np.sort(scores[labels != HELD_OUT])
         merit = np.arange(1, len(cuts) + 1) ** 2 / (len(everything) - np.searchsorted(everything, cuts))
         return float(cuts[merit >= 0.99 * merit.max()].mean())

@@ -43,7 +43,7 @@ def reading_curve(scores: Numbers, relevant: Flags) -> tuple[NDArray[np.intp], N
     """Items read, and relevant ones found, down to each distinct score. Ties are read together."""
     order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))
-    return ends + 1, np.cumsum(relevant[order])[ends]
+    return ends + 1, np.cumsum(relevant[order], dtype=np.intp)[ends]
 
 
 def average_precision(scores: Numbers, relevant: Flags) -> float:

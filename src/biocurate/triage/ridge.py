@@ -13,12 +13,12 @@ from biocurate.triage.topics import Floats
 
 _STAND_INS, _STAND_INS_PER_POSITIVE = 10_000, 10  # more would only cost time
 _STAND_IN_WORTH = 0.5  # at most, beside a rejection
-_FIRST_BLANKS, _SECOND_BLANKS = 20, 800
+_FIRST_BLANKS, _SECOND_BLANKS = 20, 800  # many in the first pass would make every stand-in a suspect
 _STRENGTH, _MANY_POSITIVES = 2.0, 200  # a positive's weight against the penalty, which wanes past this many
 _TOPIC_WEIGHT, _FEW_POSITIVES = 0.2, 10  # topics overfit a handful
 _LANDMARKS = 500
 _SUSPECT_SCORE, _SUSPECT_WIDTH = -0.1, 0.2  # targets are 1 and -1
-_SECOND_PASS_BACKGROUND = 3.0
+_SECOND_PASS_BACKGROUND = 3.0  # the background weighs this much more once the suspects are out
 _ENOUGH_POSITIVES, _STAND_INS_PER_PROMOTION, _PROMOTED_WORTH = 13, 20, 0.3
 _TOLERANCE, _MOST_STEPS = 0.01, 30
 _LEVEL_SAMPLE, _LEVEL_LEAST = 3000, 20
@@ -30,7 +30,7 @@ def fit_default(recipe: Recipe, features: Features, labels: Labels) -> Scorer:
     stand_ins = features.draw(labels == UNLABELLED, max(_STAND_INS, _STAND_INS_PER_POSITIVE * len(positives)))
     rows = np.concatenate([positives, rejected, stand_ins])
     training = features.take(rows)
-    training = training.with_blank(training.present[len(positives) :].any(axis=0))
+    training = training.with_blank(training.present[len(positives) :].sum(axis=0) > 0)
     positive, unlabelled = (np.append(labels[rows] == label, False) for label in (POSITIVE, UNLABELLED))
     regression, importance = _Regression(training, positive), _importance(positive, unlabelled, training.lots)
 
@@ -50,6 +50,7 @@ def fit_default(recipe: Recipe, features: Features, labels: Labels) -> Scorer:
 
 def _importance(positive: Flags, unlabelled: Flags, lots: NDArray[np.uint64]) -> Floats:
     """Each record's weight in the loss. The positives together weigh as much as all the others."""
+    # Records with the same content draw the same lot, and share the weight of one.
     _, original, copies = np.unique(lots[unlabelled], return_inverse=True, return_counts=True)
     worth = np.ones(len(positive))
     # Rejections come from the top of the queue, and must not be drowned by the stand-ins.
