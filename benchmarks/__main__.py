@@ -11,12 +11,10 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-import psutil
-
 from benchmarks.cases import Case, against_peers, every_command
 from benchmarks.inputs import Inputs
 
-_POLL_SECONDS = 0.01
+_RSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 class Timing(NamedTuple):
@@ -29,15 +27,10 @@ def run(words: Sequence[object]) -> Timing:
     times_itself = str(words[0]).startswith("benchmarks.")
     command = [sys.executable, "-m", *([] if times_itself else ["biocurate"]), *map(str, words)]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        start, peak = perf_counter(), 0
-        process = psutil.Popen(command, stdout=output, stderr=errors)
-        while process.poll() is None:
-            try:
-                peak = max(peak, process.memory_info().rss)
-                process.wait(_POLL_SECONDS)
-            except psutil.Error:
-                continue
-        seconds = perf_counter() - start
+        start = perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds, peak = perf_counter() - start, usage.ru_maxrss * _RSS_BYTES
         output.seek(0)
         errors.seek(0)
         if process.returncode:

@@ -31,7 +31,8 @@ def map_shards(
     workers = min(cores(), 8)
     pending: deque[Future[Result]] = deque()
     with ExitStack() as stack:
-        pool = executor or stack.enter_context(ThreadPoolExecutor(workers))
+        # The spare thread works while another waits for the GIL.
+        pool = executor or stack.enter_context(ThreadPoolExecutor(workers + 1))
         try:
             for shard in shards:
                 pending.append(pool.submit(work, shard))
