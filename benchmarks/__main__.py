@@ -30,6 +30,7 @@ def run(words: Sequence[object]) -> Timing:
         start = perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=errors)
         _, process.returncode, usage = os.wait4(process.pid, 0)
+        # The peak is never below this process's own size, which the command starts as a copy of.
         seconds, peak = perf_counter() - start, usage.ru_maxrss * _RSS_BYTES
         output.seek(0)
         errors.seek(0)

@@ -1,23 +1,21 @@
 """How often `pathways` says "not detected" of a step that a genome is known to have.
 
-    python benchmarks/absences.py
+    python -m benchmarks.absences
 
 A genome's known steps are those of its own UniProtKB entries. The model is learned without its genus.
 """
 
 import logging
-import os
-from pathlib import Path
 
 import polars as pl
 
+from benchmarks.inputs import DATA
 from biocurate.annotation.steps import Reason
 from biocurate.api.learn import learn_rules
 from biocurate.api.pathways import pathways
 from biocurate.formats.reading import read
 from biocurate.vocab.hierarchy import split_pathway
 
-DATA = Path(os.environ.get("BIOCURATE_DATA", "../shared/data"))
 HELD_OUT = ("561", "620", "1763", "2160")  # Escherichia, Shigella, Mycobacterium, Methanobacterium
 GENOMES = {
     "interproscan/E_coli_K12.tsv.gz": "83333",
@@ -41,4 +39,4 @@ if __name__ == "__main__":
         reasons = [reason for route, step, reason in steps if (route, step) in known]
         found, wrong = reasons.count(Reason.FOUND), reasons.count(Reason.NOT_DETECTED)
         absent = sum(reason == Reason.NOT_DETECTED for *_, reason in steps)
-        print(Path(file).name, len(reasons), found, len(reasons) - found - wrong, wrong, absent, sep="\t")
+        print(file, len(reasons), found, len(reasons) - found - wrong, wrong, absent, sep="\t")
