@@ -28,7 +28,7 @@ $(VENV)/.core: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q $(PIP_ARGS) -e '.[test,$*]'
+	$(BIN)/python -m pip install -q $(PIP_ARGS) -e '.[$*]'
 	touch $@
 
 .venv-peers/.installed: pyproject.toml

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -65,7 +66,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = parser.parse_args(words or ["--help"], argparse.Namespace(quiet=False, debug=False))
     except SystemExit as stop:
-        sys.stdout.flush()
         return int(stop.code or 0) if words else 2
 
     log, handler = logging.getLogger("biocurate"), StderrHandler()
@@ -113,7 +113,7 @@ def run() -> None:
     # Buffered even under PYTHONUNBUFFERED, where a write to a filling disk could stop short unnoticed.
     sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     code = main()
-    # What could not be written to a closed pipe or a full disk would fail again at exit.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with suppress(OSError):  # a closed pipe or a full disk has been dealt with, and would fail again at exit
+        sys.stdout.close()
     gc.freeze()  # spares the last collection
     sys.exit(code)
