@@ -80,6 +80,10 @@ def test_a_step_below_the_threshold_leaves_its_pathway_called():
     assert calls(frame, "annotation", min_score=0.2) == [("a", STEP_1)]
 
 
+def test_a_lazy_frame_and_none_for_no_sheets_are_understood():
+    assert calls(proteins(a="IPR000001").lazy(), samples=None) == [("a",)]
+
+
 def test_ec_numbers_are_called_only_when_asked():
     assert calls(proteins(a="IPR000001"), "kind") == [("a", "pathway")]
     assert calls(proteins(a="IPR000001"), "kind", kinds=["ec", "pathway"]) == [("a", "pathway"), ("a", "ec")]

@@ -35,8 +35,12 @@ _EXTENSIONS = re.compile(
 )
 
 
-def as_list(inputs: Inputs) -> list[Input]:
-    return [inputs] if isinstance(inputs, str | os.PathLike | pl.DataFrame) else list(inputs)
+def as_list(inputs: Inputs | pl.LazyFrame | None) -> list[Input]:
+    if isinstance(inputs, pl.LazyFrame):
+        return [inputs.collect()]
+    if isinstance(inputs, str | os.PathLike | pl.DataFrame):
+        return [inputs]
+    return [] if inputs is None else list(inputs)
 
 
 def source_name(given: Input) -> str:
