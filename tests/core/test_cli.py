@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import subprocess
@@ -105,6 +106,12 @@ def test_the_demo_can_be_repeated_and_keeps_decisions(cli, tmp_path):
         "invented-new-02"
         in cli("project", "export", tmp_path / "project", "--label", "irrelevant").table["id"]
     )
+
+
+def test_a_command_leaves_the_librarys_logging_as_it_was(cli, tmp_path):
+    assert cli("-q", "convert", tmp_path / "absent.tsv").code == 1
+    log = logging.getLogger("biocurate")
+    assert (log.level, log.handlers) == (logging.NOTSET, [])
 
 
 def test_the_demo_overwrites_nothing_of_the_users(cli, tmp_path):

@@ -69,6 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(stop.code or 0) if words else 2
 
     log, handler = logging.getLogger("biocurate"), StderrHandler()
+    level = log.level
     log.addHandler(handler)
     log.setLevel(logging.WARNING if args.quiet else logging.INFO)
     token = progress.display.set(show_progress if sys.stderr.isatty() and not args.quiet else None)
@@ -88,6 +89,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         progress.display.reset(token)
         log.removeHandler(handler)
+        log.setLevel(level)
     return 0
 
 
