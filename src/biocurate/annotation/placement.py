@@ -6,9 +6,7 @@ import polars as pl
 
 from biocurate.errors import DataError
 from biocurate.rules import Rule
-from biocurate.vocab.taxonomy import Taxonomy
-
-_REALMS = {"prokaryotes": ("2", "2157"), "eukaryotes": ("2759",), "viruses": ("10239",)}
+from biocurate.vocab.taxonomy import REALMS, Taxonomy
 
 
 class Placer:
@@ -20,8 +18,8 @@ class Placer:
         self, taxonomy: Taxonomy, domains: Collection[str], taxon: str | int | None, samples: pl.DataFrame
     ) -> None:
         self._taxonomy = taxonomy
-        known = [name for name, ids in _REALMS.items() if not domains or set(ids) & set(domains)]
-        self._foreign = [id for name, ids in _REALMS.items() if name not in known for id in ids]
+        known = [name for name, ids in REALMS.items() if not domains or set(ids) & set(domains)]
+        self._foreign = [id for name, ids in REALMS.items() if name not in known for id in ids]
         self.taxon = None if taxon is None else taxonomy.resolve(str(taxon))
         if self.taxon and set(taxonomy.lineage(self.taxon)) & set(self._foreign):
             raise DataError(

@@ -116,8 +116,9 @@ def _make_result(folder: ResultFolder, job: Job, file: InputFile) -> Counter[str
 
 
 def _files(inputs: Inputs) -> list[InputFile]:
-    paths = [given for given in as_list(inputs) if not isinstance(given, pl.DataFrame) and given != "-"]
-    if len(paths) < len(as_list(inputs)):
+    inputs = as_list(inputs)
+    paths = [given for given in inputs if not isinstance(given, pl.DataFrame) and given != "-"]
+    if len(paths) < len(inputs):
         raise UsageError("a cluster or an output folder needs input files, not stdin or a frame")
     return [
         InputFile(Path(path).absolute(), name) for path, name in zip(paths, source_names(paths), strict=True)

@@ -94,13 +94,11 @@ def _add_universe(parser: argparse.ArgumentParser) -> None:
 
 
 def _universe(args: argparse.Namespace) -> dict[str, Any]:
-    from biocurate.formats.sheets import decode
-    from biocurate.formats.streams import open_bytes
+    from biocurate.formats.sheets import read_text
 
     journals = list(args.journal)
     for path in args.journals:
-        with open_bytes(path) as stream:
-            names = [line for line in decode(stream.read()).splitlines() if line.strip()]
+        names = [line for line in read_text(path).splitlines() if line.strip()]
         if not names:
             raise DataError("the file is empty; list one journal a line", path)
         journals += names

@@ -15,7 +15,8 @@ from biocurate.vocab.taxon_table import SHIPPED_TABLE, TaxonTable, name_key
 log = logging.getLogger(__name__)
 
 PROKARYOTES = ("2", "2157")
-DOMAINS = (*PROKARYOTES, "2759", "10239")  # with Eukaryota and Viruses
+REALMS = {"prokaryotes": PROKARYOTES, "eukaryotes": ("2759",), "viruses": ("10239",)}
+DOMAINS = tuple(id for ids in REALMS.values() for id in ids)
 PLACE_COLUMNS = ("taxon_id", "lineage_ids", "lineage", "organism")
 _MAX_DEPTH = 200
 _MAX_PLACED = 200_000  # organisms remembered
