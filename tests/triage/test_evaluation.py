@@ -145,6 +145,22 @@ def test_a_simulation_finds_the_relevant_papers_early():
     assert result.table["work_saved_95"].item() > 0.7
 
 
+def test_examples_may_come_from_generators():
+    known, rejected = papers("k", 10, 0, seed=1), papers("r", 0, 10, seed=2)
+    pool = pl.concat([papers("c", 10, 40), rejected])
+    result = evaluate_triage(pool, positives=iter([known]), negatives=iter([rejected]), folds=2)
+    assert result.table.select("known", "pool").row(0) == (10, 50)
+
+
+@pytest.mark.parametrize("measure", [evaluate_triage, simulate])
+def test_a_report_cannot_overwrite_an_input(measure, tmp_path):
+    papers("c", 20, 40).write_ndjson(path := tmp_path / "papers.jsonl")
+    before = path.read_bytes()
+    with pytest.raises(DataError, match="also an input"):
+        measure(path, report=path)
+    assert path.read_bytes() == before
+
+
 def test_a_simulation_needs_every_label():
     with pytest.raises(DataError, match="have no label"):
         simulate(papers("c", 10, 10).drop("label"))

@@ -15,7 +15,7 @@ from pathlib import Path
 import polars as pl
 
 from biocurate.errors import DataError, UsageError
-from biocurate.files import PathLike
+from biocurate.files import PathLike, refuse_overwrite
 from biocurate.formats.id_lists import parse_ids, pick, read_ids
 from biocurate.formats.identifiers import classify
 from biocurate.formats.reading import Input, Inputs, as_list
@@ -147,7 +147,8 @@ class _Source:
         output: PathLike | None,
         format: str | None,
     ) -> Fetched:
-        wanted = pl.concat([classify([]), *map(_ids_in, as_list(ids))]).unique(maintain_order=True)
+        refuse_overwrite(output, ids := as_list(ids))
+        wanted = pl.concat([classify([]), *map(_ids_in, ids)]).unique(maintain_order=True)
         query = (query or "").strip()
         window = (since or ALL_TIME[0], until or ALL_TIME[1]) if since or until else None
         if bool(query) == bool(wanted.height):

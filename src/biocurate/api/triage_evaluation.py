@@ -9,7 +9,7 @@ import polars as pl
 
 from biocurate.api.triage import checked_method, gather
 from biocurate.errors import DataError, UsageError
-from biocurate.files import PathLike
+from biocurate.files import PathLike, refuse_overwrite
 from biocurate.formats.judgements import read_judgements, verdicts
 from biocurate.formats.reading import Inputs, as_list
 from biocurate.triage import evaluation, measures
@@ -48,7 +48,8 @@ def evaluate_triage(
     is "test", or by cross-validation if there are none.
     """
     methods = _listed(method)
-    records, labels = _records(candidates, positives, negatives)
+    refuse_overwrite(report, [judged, *methods])
+    records, labels = _records(candidates, positives, negatives, report)
     trial = _trial(records, labels, _verdicts(records, labels, judged), folds, seed)
     has_positives = (labels == POSITIVE).any()
     if rounds and not (has_positives and evaluation.is_fully_judged(trial)):
@@ -130,7 +131,7 @@ def simulate(
     methods = _listed(method)
     if rules := [name for name in methods if name not in METHODS]:
         raise UsageError(f"{rules[0]} does not learn from decisions; simulate any of {', '.join(METHODS)}")
-    records, labels = _records(candidates, positives, negatives)
+    records, labels = _records(candidates, positives, negatives, report)
     # Ids often follow the labels, so neither they nor the files' order may break ties.
     shuffled = np.random.default_rng(seed).permutation(records.height)
     records, labels = records[shuffled], labels[shuffled]
@@ -173,9 +174,13 @@ def _listed(methods: Methods) -> list[str]:
     return list(dict.fromkeys(checked_method(str(name)) for name in as_list(methods)))
 
 
-def _records(candidates: Inputs, positives: Inputs, negatives: Inputs) -> tuple[pl.DataFrame, Labels]:
+def _records(
+    candidates: Inputs, positives: Inputs, negatives: Inputs, report: PathLike | None = None
+) -> tuple[pl.DataFrame, Labels]:
     """As `gather` gives them, but in the order of their ids."""
-    if as_list(negatives) and not as_list(positives):
+    candidates, positives, negatives = map(as_list, (candidates, positives, negatives))
+    refuse_overwrite(report, [*candidates, *positives, *negatives])
+    if negatives and not positives:
         raise UsageError("--negatives needs --positives")
     records, labels = gather(candidates, positives, negatives)
     order = records["id"].arg_sort().to_numpy()
